@@ -1,0 +1,1 @@
+"""Melisma, an open voice studio."""

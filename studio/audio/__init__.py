@@ -1,0 +1,1 @@
+"""Samples in and out: files, loudness and analysis."""

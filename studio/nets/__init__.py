@@ -1,0 +1,1 @@
+"""Torch modules. Sequences are (batch, time, channels) throughout."""

@@ -1,0 +1,1 @@
+"""Text and documents, turned into sentences of phonemes."""

@@ -1,0 +1,69 @@
+"""What the text front end hands to the engine: sentences of words, each with its phonemes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+LANGUAGES = {
+    "en-us": "English (US)",
+    "en-gb": "English (UK)",
+    "es": "Spanish",
+    "fr": "French",
+    "it": "Italian",
+    "pt": "Portuguese",
+    "de": "German",
+    "hi": "Hindi",
+    "ja": "Japanese",
+    "ko": "Korean",
+    "zh": "Mandarin",
+}
+
+PUNCTUATION = ';:,.!?—…"()“”'  # the marks that the backbone knows
+MAX_SYMBOLS = 510  # in one pass of the backbone
+
+
+class Token(NamedTuple):
+    """One written word as a language's reader found it in a run of text."""
+
+    start: int
+    end: int
+    spoken: str  # "twenty five dollars" for "$25"
+    phonemes: str  # backbone symbols; spaces part the spoken words
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """The markup in force at a word."""
+
+    rate: float = 1.0
+    pitch: float = 0.0  # semitones
+    voice: str | None = None
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str  # as written, without the punctuation around it
+    written: str  # with that punctuation and any space after it: joined, these give the caption
+    spoken: str
+    phonemes: str
+    language: str  # a key of LANGUAGES, shared by all of the word's phonemes
+    before: str = ""  # backbone punctuation that opens the word
+    after: str = " "  # backbone punctuation and space that follow it
+    delivery: Delivery = Delivery()
+    pause: float | None = None  # seconds of silence asked for ahead of the word
+
+    @property
+    def symbols(self) -> str:
+        return self.before + self.phonemes + self.after
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """At least one word, of any length: the engine cuts what does not fit one pass."""
+
+    words: tuple[Word, ...]
+    opens_paragraph: bool = False
+    pause_after: float | None = None  # a pause tag that ends the whole text
+
+    @property
+    def text(self) -> str:
+        return "".join(word.written for word in self.words).strip()
