@@ -18,7 +18,12 @@ LANGUAGES = {
 }
 
 PUNCTUATION = ';:,.!?—…"()“”'  # the marks that the backbone knows
+SYMBOLS = (  # all that the backbone can read, in the order of its vocabulary, less the padding mark
+    PUNCTUATION + " \u0303ʣʥʦʨᵝꭧAIOQSTWYᵊabcdefhijklmnopqrstuvwxyz"
+    "ɑɐɒæβɔɕçɖðʤəɚɛɜɟɡɥɨɪʝɯɰŋɳɲɴøɸθœɹɾɻʁɽʂʃʈʧʊʋʌɣɤχʎʒʔˈˌːʰʲ↓→↗↘ᵻ"
+)
 MAX_SYMBOLS = 510  # in one pass of the backbone
+MAX_WORD_SYMBOLS = 400  # so that any word fits a pass
 
 
 class Token(NamedTuple):
