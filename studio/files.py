@@ -1,0 +1,79 @@
+"""Users' files: read within a limit, and written whole or not at all."""
+
+import errno
+import os
+import secrets
+import shutil
+import stat
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from studio.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+_NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+
+
+def extension(path: StrPath, known: Collection[str], kind: str) -> str:
+    """The path's extension in lower case, which must be one of those known for this kind of file."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in known:
+        raise InputError(f"The name of {kind} must end in one of {', '.join(known)}, and '{path}' does not.")
+    return suffix
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield an empty file beside `path`, which takes its place only if the block succeeds."""
+    with _explained("write", path):
+        target = _writable_target(path)
+    draft = target.with_name(f".melisma-{secrets.token_hex(6)}{target.suffix[:16]}")
+    try:
+        with _explained("write", path):
+            draft.touch(exist_ok=False)
+            _copy_permissions(target, draft)
+        with _explained("write", path, only=_NO_ROOM):  # other errors in the block are not about this file
+            yield draft
+        with _explained("write", path):
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _writable_target(path: StrPath) -> Path:
+    if not os.fspath(path) or "\0" in os.fspath(path):
+        raise InputError(f"{os.fspath(path)!r} is not a file name.")
+    target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's raises on "~name")
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise InputError(f"Cannot write '{path}': it names a folder, not a file.")
+    try:
+        mode = target.stat().st_mode
+    except FileNotFoundError:
+        if not target.parent.is_dir():
+            raise InputError(f"Cannot write '{path}': the folder '{target.parent}' does not exist.") from None
+        return target
+    if not stat.S_ISREG(mode):
+        raise InputError(f"Cannot write '{path}': it is a device or a pipe, not a file.")
+    if not os.access(target, os.W_OK):
+        raise InputError(f"Cannot write '{path}': the file is read-only.")
+    return target
+
+
+def _copy_permissions(target: Path, draft: Path) -> None:
+    with suppress(OSError):  # there may be no older file, and FAT disks keep no permissions
+        shutil.copymode(target, draft)
+
+
+@contextmanager
+def _explained(verb: str, path: StrPath, only: Collection[int] | None = None) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if only is not None and error.errno not in only:
+            raise
+        raise InputError(f"Cannot {verb} '{path}': {(error.strerror or str(error)).lower()}.") from error
