@@ -1,0 +1,64 @@
+"""The languages that espeak-ng pronounces: a phrase at a time, for liaison and stress, then cut into words."""
+
+import re
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import accumulate, pairwise
+
+from studio.text.espeak import ipa
+from studio.text.languages.pieces import Piece, phrases, share_out, spoken_words
+from studio.text.script import Token
+
+VOICES = {"pt": "pt-br"}
+TIED = {
+    "a^ɪ": "I",
+    "a^ʊ": "W",
+    "e^ɪ": "A",
+    "o^ʊ": "O",
+    "ə^ʊ": "Q",
+    "ɔ^ɪ": "Y",
+    "d^z": "ʣ",
+    "d^ʒ": "ʤ",
+    "s^s": "S",
+    "t^s": "ʦ",
+    "t^ʃ": "ʧ",
+}
+GERMAN = {"ɔ^ø": "Y", "ʏ": "y", "??": "ʊɐ"}
+UNKNOWN = re.compile("[^ \u0303ʣʦAIOQSTWYa-fh-zɑɐɒæβɔɕçɖðʤəɚɛɜɟɡɥɨɪʝɯɰŋɳɲɴøɸθœɹɾɻʁɽʂʃʈʧʊʋʌɣɤχʎʒʔˈˌːʰʲ]")
+
+
+def read(run: str, pieces: list[Piece], code: str) -> list[Token]:
+    return [
+        token
+        for phrase in phrases(run, pieces)
+        for token in share_out(phrase, _sounds(spoken_words(phrase), code))
+    ]
+
+
+def _symbols(text: str, code: str) -> str:
+    sounds = ipa(text, VOICES.get(code, code), tie="^")
+    for old, new in (TIED | GERMAN if code == "de" else TIED).items():
+        sounds = sounds.replace(old, new)
+    return UNKNOWN.sub("", sounds)
+
+
+_alone = lru_cache(maxsize=4096)(_symbols)
+
+
+def _sounds(words: list[str], code: str) -> list[str]:
+    together = _symbols(" ".join(words), code)
+    if len(together.split()) == len(words):
+        return together.split()
+    return _cut_like(together, [_alone(word, code) for word in words])
+
+
+def _cut_like(together: str, apart: list[str]) -> list[str]:
+    """Cut a phrase where its words, said one by one, end: espeak-ng runs some words together and splits others."""
+    model = " ".join(apart)
+    places = [len(together)] * (len(model) + 2)
+    for _, start, end, other_start, other_end in SequenceMatcher(None, model, together, False).get_opcodes():
+        places[start:end] = [min(other_start + step, other_end) for step in range(end - start)]
+    cuts = [0, *(places[gap - 1] for gap in accumulate(len(word) + 1 for word in apart))]
+    return [
+        together[start:end].strip() or word for (start, end), word in zip(pairwise(cuts), apart, strict=True)
+    ]
