@@ -1,4 +1,4 @@
-"""Users' files: read within a limit, and written whole or not at all."""
+"""Users' files: opened with plain errors, and written whole or not at all."""
 
 import errno
 import os
@@ -8,6 +8,7 @@ import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from studio.errors import InputError
 
@@ -22,6 +23,17 @@ def extension(path: StrPath, known: Collection[str], kind: str) -> str:
     if suffix not in known:
         raise InputError(f"The name of {kind} must end in one of {', '.join(known)}, and '{path}' does not.")
     return suffix
+
+
+@contextmanager
+def reading(path: StrPath) -> Iterator[BinaryIO]:
+    """Open a user's file, with a sentence for whatever keeps it from being read."""
+    source = _located(path)
+    with _explained("read", path):
+        if source.is_dir():
+            raise InputError(f"Cannot read '{path}': it is a folder, not a file.")
+        with source.open("rb") as file:
+            yield file
 
 
 @contextmanager
@@ -45,10 +57,15 @@ def replacing(path: StrPath) -> Iterator[Path]:
             draft.unlink()
 
 
+def _located(path: StrPath) -> Path:
+    name = os.fspath(path)
+    if not name or "\0" in name:
+        raise InputError(f"{name!r} is not a file name.")
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises on "~draft.txt")
+
+
 def _writable_target(path: StrPath) -> Path:
-    if not os.fspath(path) or "\0" in os.fspath(path):
-        raise InputError(f"{os.fspath(path)!r} is not a file name.")
-    target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's raises on "~name")
+    target = Path(os.path.realpath(_located(path)))
     if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise InputError(f"Cannot write '{path}': it names a folder, not a file.")
     try:

@@ -35,6 +35,7 @@ _RELATIVE_GATE = 0.1
 BLOCK = 32  # samples that share one peak reading
 _OVERSAMPLING = 8
 _PEAK_MARGIN = 0.15  # dB: what a peak may hide between oversampled points
+_MAX_MAKE_UP = 6.0  # dB: past this, missing the target sounds better than limiting harder
 _RAMP = 0.005  # seconds, either side of its centre
 _HOLD = 0.007  # seconds either side of a peak: bridges a pitch period, so that the gain does not buzz
 
@@ -67,13 +68,15 @@ def level(audio: np.ndarray, rate: int, lufs: float, peak_db: float = -1.5) -> n
     measured = loudness(audio, rate)
     if measured == -math.inf:
         return limit(audio, rate, peak_db)
-    gain_db = 0.0
-    for _ in range(4):  # limiting costs loudness, which the next round makes up
-        gain_db += lufs - measured
+    gain_db, slope, most = 0.0, 1.0, lufs - measured + _MAX_MAKE_UP
+    for _ in range(6):  # limiting costs loudness, which the next round makes up
+        step = min((lufs - measured) / slope, most - gain_db)
+        gain_db += step
         levelled = limit(audio * np.float32(10 ** (gain_db / 20)), rate, peak_db)
-        measured = loudness(levelled, rate)
-        if not 0.1 < abs(lufs - measured) < math.inf:
+        before, measured = measured, loudness(levelled, rate)
+        if not 0.1 < abs(lufs - measured) < math.inf or not step:
             break
+        slope = min(max((measured - before) / step, 0.3), 1.0)
     return levelled
 
 
@@ -124,7 +127,7 @@ def _block_peaks(audio: np.ndarray, ceiling: float) -> np.ndarray:
     count = len(audio) // BLOCK + 1
     padded = np.zeros((count + 1) * BLOCK, np.float32)
     padded[BLOCK // 2 : BLOCK // 2 + len(audio)] = audio
-    loud = (np.abs(padded) > ceiling / overshoot).reshape(-1, BLOCK).any(axis=1)
+    loud = np.asarray((np.abs(padded) > ceiling / overshoot).reshape(-1, BLOCK).any(axis=1))
     suspects = np.flatnonzero(loud[:-1] | loud[1:])
     windows = sliding_window_view(padded, 2 * BLOCK)[::BLOCK]
     peaks = np.zeros(count)

@@ -1,5 +1,6 @@
 """Audio files and streams, written a chunk at a time and tagged as synthetic."""
 
+import os
 import struct
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ SAMPLE_RATES = (24000, 44100, 48000)
 SOFTWARE = "Melisma"
 COMMENT = "Synthetic speech made with Melisma"
 
-_ENCODERS = {
+_ENCODERS: dict[str, dict[str, str | float]] = {
     ".flac": {"format": "FLAC", "subtype": "PCM_16"},
     # 192 kbit/s at 44.1 and 48 kHz, which ACX asks for, and 96 kbit/s at 24 kHz
     ".mp3": {"format": "MP3", "bitrate_mode": "CONSTANT", "compression_level": 0.44},
@@ -135,14 +136,29 @@ def _wav_file(draft: Path, target: Path, rate: int) -> Iterator[Write]:
 
 @contextmanager
 def _encoded_file(draft: Path, target: Path, rate: int) -> Iterator[Write]:
-    with (
-        draft.open("r+b", buffering=0) as raw,
-        soundfile.SoundFile(
-            raw.fileno(), "w", rate, 1, closefd=False, **_ENCODERS[target.suffix.lower()]
-        ) as file,
-    ):
-        file.software, file.comment = SOFTWARE, COMMENT
-        yield file.write
+    try:
+        with soundfile.SoundFile(_native(draft), "w", rate, 1, **_ENCODERS[target.suffix.lower()]) as file:
+            file.software, file.comment = SOFTWARE, COMMENT
+            yield file.write
+            if not file.frames:  # FLAC and MP3 get their header with the first sample
+                file.write(np.zeros(1))
+    except (soundfile.LibsndfileError, AssertionError):  # soundfile asserts that a write was whole
+        _check_room(draft)
+        raise
+    _check_room(draft)
+
+
+def _native(path: Path) -> str | bytes:
+    """soundfile cannot encode a POSIX name that is not UTF-8, and needs text on Windows."""
+    return str(path) if os.name == "nt" else bytes(path)
+
+
+def _check_room(draft: Path) -> None:
+    """Raise the system's error if the file cannot grow: libsndfile hides it, and ignores it when closing."""
+    size = draft.stat().st_size
+    with draft.open("ab") as file:
+        file.write(bytes(8192))
+        file.truncate(size)
 
 
 def _pcm(samples: np.ndarray) -> bytes:

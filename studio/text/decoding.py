@@ -1,0 +1,56 @@
+"""Bytes to text, in UTF-8 or the encoding that the user names."""
+
+import re
+
+from studio.errors import InputError
+from studio.files import StrPath, reading
+
+MAX_TEXT_BYTES = 30_000_000
+MAX_CHARACTERS = 10_000_000
+
+_SIGNATURES = {
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text",
+    b"\xd0\xcf\x11\xe0": "an old .doc or a password-protected Word document",
+}
+
+
+def read_text(path: StrPath, encoding: str | None = None) -> str:
+    with reading(path) as file:
+        return decode(file.read(MAX_TEXT_BYTES + 1), str(path), encoding)
+
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    """The text with "\\n" for line ends. `name` is what messages call it."""
+    if len(data) > MAX_TEXT_BYTES:
+        raise InputError(f"'{name}' is larger than {MAX_TEXT_BYTES // 10**6} MB: split it into parts.")
+    refuse_other_formats(data, name)
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeError as error:
+        raise _wrong_encoding(name, encoding) from error
+    except (LookupError, ValueError) as error:
+        raise InputError(f"There is no encoding '{encoding}': try utf-8, utf-16 or windows-1252.") from error
+    if "\0" in text:  # UTF-16 and binary files can pass as valid UTF-8
+        raise _wrong_encoding(name, encoding)
+    check_length(len(text), name)
+    return re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "")).removesuffix("\x1a")
+
+
+def check_length(characters: int, name: str) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InputError(f"'{name}' has more than {MAX_CHARACTERS:,} characters: split it into parts.")
+
+
+def refuse_other_formats(data: bytes, name: str) -> None:
+    """Name the common formats that turn up under another extension."""
+    for signature, kind in _SIGNATURES.items():
+        if data.startswith(signature):
+            raise InputError(f"'{name}' is {kind}: save or export it as an ordinary .docx or .txt file.")
+
+
+def _wrong_encoding(name: str, encoding: str | None) -> InputError:
+    return InputError(
+        f"'{name}' is not {encoding or 'UTF-8'} text: save it as UTF-8, or set the encoding option "
+        "(utf-16 for Notepad's Unicode, windows-1252 for its ANSI)."
+    )
