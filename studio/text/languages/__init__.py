@@ -4,23 +4,37 @@ from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
 
+from studio.text.languages import locale
 from studio.text.languages.normaliser import normalise
-from studio.text.script import Token
+from studio.text.script import LANGUAGES, Token
 
-OWN_PRONOUNCERS = {"ja": "japanese", "ko": "korean", "zh": "mandarin"}
-ABBREVIATIONS: dict[str, frozenset[str]] = {
-    code: frozenset() for code in ("es", "fr", "it", "pt", "de", "hi", "ja", "ko", "zh")
-}
+_OWN_PRONOUNCERS = {"ja": "japanese", "ko": "korean", "zh": "mandarin"}
+
+
+def _unfinished(code: str) -> frozenset[str]:
+    """An abbreviation in several parts is listed with and without its spaces, and by its first parts."""
+    keys = [key.lower().removesuffix(".") for key in locale.load(code).abbreviations]
+    spaced = [key.lower().removesuffix(".") for key in locale.load(code).closing_abbreviations if " " in key]
+    openings = [
+        part.removesuffix(".") for key in keys + spaced for part in key.split()[:-1] if part[-1] == "."
+    ]
+    return frozenset([*keys, *(key.replace(" ", "") for key in keys), *openings])
+
+
+# Lower case and without the final dot: the abbreviations whose full stop ends no sentence.
+ABBREVIATIONS = {code: _unfinished(code) for code in LANGUAGES if not code.startswith("en")}
 
 
 @cache
 def reader(code: str) -> Callable[[str], list[Token]]:
-    if code in OWN_PRONOUNCERS:
-        read = import_module(f"{__name__}.{OWN_PRONOUNCERS[code]}").read
+    """A function from a run in this language to its tokens. It may be shared between threads."""
+    if code in _OWN_PRONOUNCERS:
+        read = import_module(f"{__name__}.{_OWN_PRONOUNCERS[code]}").read
     else:
         read = partial(import_module(f"{__name__}.espoken").read, code=code)
-    return lambda run: read(run, normalise(run, code))
+    return lambda run: read(run, normalise(run, locale.load(code)))
 
 
 def url_words(code: str) -> dict[str, str]:
-    return {".": "", "/": "", "@": ""}
+    """What ".", "/" and "@" are called in an address."""
+    return dict(locale.load(code).url)

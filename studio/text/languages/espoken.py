@@ -2,11 +2,11 @@
 
 import re
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, pairwise
 
 from studio.text.espeak import ipa
-from studio.text.languages.pieces import Piece, phrases, share_out, spoken_words
+from studio.text.languages.pieces import Piece, by_phrase
 from studio.text.script import Token
 
 VOICES = {"pt": "pt-br"}
@@ -28,11 +28,7 @@ UNKNOWN = re.compile("[^ \u0303ʣʦAIOQSTWYa-fh-zɑɐɒæβɔɕçɖðʤəɚɛɜ�
 
 
 def read(run: str, pieces: list[Piece], code: str) -> list[Token]:
-    return [
-        token
-        for phrase in phrases(run, pieces)
-        for token in share_out(phrase, _sounds(spoken_words(phrase), code))
-    ]
+    return by_phrase(run, pieces, partial(_sounds, code=code))
 
 
 def _symbols(text: str, code: str) -> str:
@@ -62,3 +58,8 @@ def _cut_like(together: str, apart: list[str]) -> list[str]:
     return [
         together[start:end].strip() or word for (start, end), word in zip(pairwise(cuts), apart, strict=True)
     ]
+
+
+def borrowed(word: str) -> str:
+    """Latin letters inside a language that has no reading for them, such as the G of 5G."""
+    return _alone(word, "en-us") if word.isascii() and any(map(str.isalpha, word)) else ""
