@@ -122,6 +122,8 @@ def test_markdown_loses_only_front_matter_and_comments(read, markdown, text):
         ('<p><img alt="T"/>he end<img alt="A map"/></p><img alt="T"/><p>The end</p>', "The end\n\nThe end"),
         ('<p>森<img alt="鷗"/>外</p>', "森鷗外"),
         ('<p>a <span epub:type="pagebreak">12</span>b<span class="pagenum">[Pg 3]</span></p>', "a b"),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac><annotation>x</annotation></math>", "1/2"),
+        ('<p><a href="#r" class="footnote-back">1</a>. A note.</p>', "A note."),
         ('<div class="pagebreak">Epilogue</div>', "Epilogue"),
         (
             '<p>10<sup>3</sup> on the 1<sup>st</sup>, in part <a href="#c">3</a></p>',
@@ -237,6 +239,7 @@ def test_a_docx_note_follows_its_paragraph(read, kind):
             epub("a", '<item id="b" href="b.xhtml"/>', '<itemref idref="b"/>'),
             "lacks 'book/b.xhtml'",
         ),
+        ("a.epub", epub("", parts={"book/text/first part.xhtml": ""}), "is an empty file"),
         ("a.docx", epub("a"), "lacks 'word/document.xml'"),
         ("a.docx", docx("<p>"), "not valid XML"),
         ("a.docx", docx("", {"word/document.xml": '<!DOCTYPE d [<!ENTITY a "b">]><document/>'}), "not valid"),

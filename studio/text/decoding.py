@@ -32,7 +32,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     except (LookupError, ValueError) as error:
         raise InputError(f"There is no encoding '{encoding}': try utf-8, utf-16 or windows-1252.") from error
     if "\0" in text:  # UTF-16 and binary files can pass as valid UTF-8
-        raise _wrong_encoding(name, encoding)
+        raise _wrong_encoding(name, encoding, ", as it holds NUL characters")
     check_length(len(text), name)
     return re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "")).removesuffix("\x1a")
 
@@ -49,8 +49,8 @@ def refuse_other_formats(data: bytes, name: str) -> None:
             raise InputError(f"'{name}' is {kind}: save or export it as an ordinary .docx or .txt file.")
 
 
-def _wrong_encoding(name: str, encoding: str | None) -> InputError:
+def _wrong_encoding(name: str, encoding: str | None, evidence: str = "") -> InputError:
     return InputError(
-        f"'{name}' is not {encoding or 'UTF-8'} text: save it as UTF-8, or set the encoding option "
+        f"'{name}' is not {encoding or 'UTF-8'} text{evidence}: save it as UTF-8, or set the encoding option "
         "(utf-16 for Notepad's Unicode, windows-1252 for its ANSI)."
     )

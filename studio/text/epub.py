@@ -45,6 +45,8 @@ def _is_locked(archive: Archive, chapters: list[str]) -> bool:
 
 def _read_chapter(archive: Archive, part: str, encoding: str | None) -> str:
     data = archive.read(part)
+    if not data:
+        raise archive.damaged(f"its chapter {part!r} is an empty file")
     if _RIGHTS in archive and b"</" not in data[-64:]:  # some sellers encrypt without listing what
         raise _locked(archive)
     markup = decode(data, f"{archive.name}: {part}", encoding)

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_TYPED_NOTE_MARK = re.compile(r"(?<=[.,;:!?”’\"。，、])[⁰¹²³⁴⁵⁶⁷⁸⁹]++|\[\]")  # or the brackets left by one
+# A note mark typed as raised digits, or the brackets or full stop that a removed one leaves behind.
+_NOTE_MARK_REMAINS = re.compile(r"(?<=[.,;:!?”’\"。，、])[⁰¹²³⁴⁵⁶⁷⁸⁹]++|\[\]|^\. (?=\w)")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
 
 
@@ -26,7 +27,7 @@ class Prose:
 
     def end_paragraph(self) -> None:
         if self.runs:
-            text = _TYPED_NOTE_MARK.sub("", "".join(self.runs).translate(_INVISIBLE))
+            text = _NOTE_MARK_REMAINS.sub("", "".join(self.runs).translate(_INVISIBLE))
             lines = "\n".join(" ".join(line.split()) for line in text.split("\n"))
             self.paragraphs += filter(None, re.split(r"\n\n+", lines.strip()))
         self.paragraphs += filter(None, self.asides)

@@ -16,6 +16,7 @@ _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "me
 _UNREAD_TAGS = {"head", "title", "script", "style", "nav", "rt", "rp", "rtc", "desc", "audio", "video", "del"}
 _UNREAD_TAGS |= {"template", "annotation", "annotation-xml"}
 _UNREAD_ROLES = {"noteref", "backlink", "toc", "landmarks", "page-list", "pagenum", "x-ebookmaker-pageno"}
+_OPERATORS = {"mfrac": "/", "msup": "^"}  # between two parts of an equation, or a half would read as 12
 _NOTE_ROLES = {"footnote", "endnote", "rearnote", "sidenote"}
 _HIDDEN_STYLE = re.compile(r"display\s*+:\s*+none")
 _DROP_CAP = re.compile("drop[-_]?cap|lettrine")
@@ -45,6 +46,7 @@ class _Element:
     keeps_lines: bool = False
     links_inside: bool = False
     is_drop_cap: bool = False
+    children: int = 0
 
 
 class _Chapter(HTMLParser):
@@ -68,11 +70,15 @@ class _Chapter(HTMLParser):
         tag = tag.rpartition(":")[2]
         if tag in ("p", "li", "dd", "dt", "td", "tr") and self._open[-1].tag == tag:
             self._close_to(len(self._open) - 1)
+        parent = self._open[-1]
+        parent.children += 1
+        if parent.children == 2 and parent.tag in _OPERATORS:
+            self.handle_data(_OPERATORS[parent.tag])
         element = self._element(tag, attributes)
         if _BLOCKS.fullmatch(tag) and not element.unread:
             element.prose.end_paragraph()
-        if tag == "sup" and self._open[-1].links_inside:  # the link is raised, though from within
-            self._open[-1].raised = True
+        if tag == "sup" and parent.links_inside:  # the link is raised, though from within
+            parent.raised = True
         if tag not in _VOID:
             if len(self._open) > MAX_DEPTH:
                 raise ValueError("nested too deeply")
