@@ -22,6 +22,7 @@ SYMBOLS = (  # all that the backbone can read, in the order of its vocabulary, l
     PUNCTUATION + " \u0303ʣʥʦʨᵝꭧAIOQSTWYᵊabcdefhijklmnopqrstuvwxyz"
     "ɑɐɒæβɔɕçɖðʤəɚɛɜɟɡɥɨɪʝɯɰŋɳɲɴøɸθœɹɾɻʁɽʂʃʈʧʊʋʌɣɤχʎʒʔˈˌːʰʲ↓→↗↘ᵻ"
 )
+MAX_CHARACTERS = 10_000_000  # in one text: three times War and Peace
 MAX_SYMBOLS = 510  # in one pass of the backbone
 MAX_WORD_SYMBOLS = 400  # so that any word fits a pass
 

@@ -1,0 +1,42 @@
+"""One spelling for what Unicode can write in many ways."""
+
+import re
+import unicodedata
+
+from studio.text.script import SYMBOLS
+
+# Compatibility forms that mean more than their plain spelling, or that belong in a caption.
+_KEPT = frozenset(SYMBOLS + "ºª⁰¹²³⁴⁵⁶⁷⁸⁹⁻¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞″™№，！？：；（）～")
+_REPLACED = (
+    dict.fromkeys("\r\v\f\x85\u2028", "\n")
+    | dict.fromkeys("\u20e3\ufffc\ufffd\u034f\u3164", "")
+    | dict.fromkeys("ʼ´", "’")
+    | {"\u2029": "\n\n", "\t": " ", "‐": "-", "‑": "-", "‒": "–", "―": "—"}
+)
+
+
+def clean(text: str) -> tuple[str, set[str]]:
+    """The text in composed form, without invisible characters, and a set that has all its characters."""
+    text = text.replace("\r\n", "\n").replace("\xad\n", "-\n")
+    characters = set(text)
+    changes = {old: new for old in characters if (new := _plain(old)) != old}
+    if changes:
+        text = re.sub(f"[{re.escape(''.join(changes))}]", lambda found: changes[found[0]], text)
+        characters = characters.difference(changes).union(*changes.values())
+    if not unicodedata.is_normalized("NFC", text):
+        text = unicodedata.normalize("NFC", text)
+        characters = set(text)
+    return text, characters
+
+
+def _plain(character: str) -> str:
+    if character in _REPLACED:
+        return _REPLACED[character]
+    if character in _KEPT or character == "\n" or "ㄱ" <= character <= "ㅣ" or "०" <= character <= "९":
+        return character
+    category = unicodedata.category(character)
+    if category in ("Cc", "Cf", "Cs", "Co") or "VARIATION SELECTOR" in unicodedata.name(character, ""):
+        return ""
+    if category == "Nd":
+        return str(unicodedata.decimal(character))
+    return unicodedata.normalize("NFKC", character)
