@@ -31,7 +31,7 @@ def spoken_address(address: str, words: Mapping[str, str]) -> str:
         part = regex.sub(r"\.(?:html?|php|aspx?)$", "", part)
         if not part or _READABLE.sub("", part) or len(said) + len(part) > limit:
             break
-        said += "/" + part
+        said += "/" + part.replace("_", "-")
     pieces = regex.findall(r"[^\W_]+|.", said)
     return " ".join(
         " ".join(piece.upper()) if piece in _SPELLED else piece if piece.isalnum() else words.get(piece, "")

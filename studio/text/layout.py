@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from studio.text.english import lexicon
-from studio.text.english.grammar import CONJUNCTIONS, PREPOSITIONS, word_set
+from studio.text.english.grammar import CONJUNCTIONS, PREPOSITIONS, opens_sentence, word_set
 from studio.text.markup import EMOJI
 from studio.text.writing import UNSPACED
 
@@ -72,7 +72,7 @@ def _row(line: str) -> _Row:
         bare = text.rstrip("#")
         return _Row("heading", (bare if bare.endswith(" ") else text)[mark.end() :].rstrip())
     if mark := _BULLET.match(text):
-        return _Row("item", text[mark.end() :])
+        return _Row("item", text[mark.end() :]) if mark.end() < len(text) else _Row("blank")
     if text.startswith("|"):
         return _Row("cells", ", ".join(filter(None, map(str.strip, text.split("|")))))
     return _Row("numbered" if _NUMBERED.match(text) else "prose", text, line.startswith("  "))
@@ -90,7 +90,7 @@ def _width(text: str) -> int:
 def _wraps(above: str, text: str, below: _Row) -> bool:
     """Whether the line below carries on from this one. The sentence splitter still finds any stop."""
     words, next_words = text[-80:].split(), below.text[:80].split()
-    if regex.search(rf"{EMOJI}$", text[-1:]) or text.endswith(":") and not below.text[0].islower():
+    if regex.search(rf"{EMOJI}$", text[-1:]) or (text.endswith(":") and not below.text[0].islower()):
         return False
     if text.endswith((",", ";", "、", "，")) or words[-1] in _LEADS_ON or _HYPHENATED.match(text[-2:]):
         return True
@@ -100,8 +100,10 @@ def _wraps(above: str, text: str, below: _Row) -> bool:
     width = _width(text)
     if _stopped(text):
         return width <= _WIDEST_WRAP
+    if opens_sentence(next_words[0]) and not regex.match(r"I\b", next_words[0]):
+        return False
     margin = max(_width(above), width, min(_width(below.text), _WIDEST_WRAP))
-    was_full = width + 1 + min(_width(next_words[0]), 20) >= 0.85 * margin
+    was_full = width + 1 + min(_width(next_words[0]), 20) >= 0.7 * margin
     return was_full and width >= _NARROWEST_WRAP - 10 * bool(_WIDE.match(text[-1])) and margin <= _WIDEST_WRAP
 
 

@@ -17,20 +17,26 @@ MAX_PITCH = 12.0  # semitones, up or down
 MAX_PAUSE = 60.0  # seconds in one place
 
 EMOJI = r"(?:(?![©↔])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}])"
+_TARGET = r"""\((?:[^()\s]|\([^()\s]{0,99}\)){0,1000}+(?: "[^"]{0,200}")?\)"""
+_IPA = r"\(/(?P<ipa>(?![a-z\d]+[-_][a-z\d_-]+/)[^/\[\]]{0,500})/\)"  # /getting-started/ is a link
 BRACKETS = (
-    r"\[(?:(?P<label>(?:[^\[\]]|\[[^\[\]]{0,200}\](?:\([^()\s]{0,500}\))?){0,300}+)\]"
-    r"(?:\(/(?P<ipa>(?![a-z\d]+[-_][a-z\d_-]+/)[^/\[\]]{0,500})/\)|\((?:[^()\s]|\([^()\s]{0,99}\)){0,1000}+(?: \"[^\"]{0,200}\")?\))"
+    rf"\[(?:(?P<label>(?:[^\[\]]|\[[^\[\]]{{0,200}}\]){{0,500}}+)\](?:{_IPA}|{_TARGET})"
     r"| *+(?P<name>(?i:rate|pitch|voice|pause)) *+[:：=](?P<value>[^\[\]]{0,300})\]"
     r"| *+(?P<name>(?i:neutral|happy|sad|angry)) *+(?::(?P<value>[\d., ]{0,20}))?\])"
 )
-_HTML = r"</?(?:a|b|i|u|s|p|em|br|hr|strong|span|div|code|kbd|sub|sup|img|li|ul|ol|h\d|details|summary)(?: [^<>]{0,500}=[^<>]{0,500})? ?/?>"
+_HTML = (
+    r"</?(?:[abiups]|em|[bh]r|strong|span|div|code|kbd|su[bp]|img|li|[uo]l|h\d|details|summary)"
+    r"(?: [\w-]++=[^<>]{0,500})? ?/?>"
+)
 _BRACKETS = regex.compile(BRACKETS)
 _INLINE = regex.compile(
     rf"\\(?P<escaped>[*_#\[\]()`~>|.!-])|!(?=\[[^\]]{{0,300}}\]\((?!/[^/]*/\)))|{BRACKETS}|(?P<address>{ADDRESS})"
     r"|(?P<entity>&(?:[a-z]{2,8}|#\d{2,4});)|\[\^\w{1,20}\]|(?<=\p{L}\])\[\w{0,20}\](?!\()"
     rf"|(?P<gap>{EMOJI}++|{_HTML}|(?<!\S)(?:[:;]-?[()DP]|<3)(?![^\s.,!]))"
-    r"|`++|~~|\*{2,}+|(?<![\d ])\*|\*(?![\d ])|(?<=\d)\*(?= )|(?<= )\*(?=\d)|(?<!\w)_++|_++(?!\w)"
+    r"|`++|~~|\*{2,}+|(?<=[a-z])\*(?=[a-z])(*SKIP)(*FAIL)"
+    r"|(?<![\d ])\*|\*(?![\d ])|(?<=\d)\*(?= )|(?<= )\*(?=\d)|(?<!\w)_++|_++(?!\w)"
 )
+_WORDS = regex.compile(r"[\p{L}\p{N}]")
 _AMOUNT = regex.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)) *([a-z]*)")
 _UNITS = {
     "rate": {"": 1, "x": 1},
@@ -139,14 +145,13 @@ def check_markup(text: str, check_voice: Callable[[str], object]) -> None:
     for found in _BRACKETS.finditer(text):
         if found["ipa"] is not None:
             check_ipa(found["ipa"])
-        tag = _tag(found, 0) if found["name"] else None
-        if not tag:
+        if not found["name"]:
             continue
-        if regex.compile(r"[\p{L}\p{N}]").search(
-            _BRACKETS.sub(_label, text[position : found.start()][:2000])
-        ):
+        if _WORDS.search(text, position, found.start()):
             silence = 0.0
         position = found.end()
+        if not (tag := _tag(found, 0)):
+            continue
         silence += tag.amount * (tag.name == "pause")
         if silence > MAX_PAUSE:
             raise InputError(
@@ -155,7 +160,3 @@ def check_markup(text: str, check_voice: Callable[[str], object]) -> None:
         if tag.voice and tag.voice not in voices:
             check_voice(tag.voice)
             voices.add(tag.voice)
-
-
-def _label(found: regex.Match[str]) -> str:
-    return found["label"] or ""

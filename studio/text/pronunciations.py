@@ -19,17 +19,19 @@ MAX_ENTRIES = 100_000
 MAX_LENGTH = 200  # characters on either side of an entry
 
 _HEADER = regex.compile(
-    r"(?i)(?:word|term|phrase|text|written|name|grapheme)s?\t(?:pronunciation|respelling|ipa|say|spoken|reading|sound|phoneme).*"
+    r"(?i)(?:word|term|phrase|text|written|name|grapheme)s?"
+    r"\t(?:pronunciation|respelling|ipa|say|spoken|reading|sound|phoneme).*"
 )
 _ALPHABETIC = r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Devanagari}\d]"
 _START = regex.compile(
-    rf"(?<!{_ALPHABETIC}['’]?){_ALPHABETIC}|(?<!\p{{Hangul}})\p{{Hangul}}|(?!{_ALPHABETIC}|\p{{Hangul}})\S"
+    rf"(?<!{_ALPHABETIC}'?){_ALPHABETIC}"
+    rf"|(?<!\p{{Hangul}})\p{{Hangul}}|(?!{_ALPHABETIC}|\p{{Hangul}})\S"
 )
-_INSIDE_WORD = regex.compile(rf"(?<={_ALPHABETIC})(?:['’](?!s\b))?{_ALPHABETIC}|(?<=\d)[.,]\d")
+_INSIDE_WORD = regex.compile(rf"(?<={_ALPHABETIC})(?:'(?!s\b))?{_ALPHABETIC}|(?<=\d)[.,]\d")
 
 
 def read_pronunciations(path: StrPath, encoding: str | None = None) -> dict[str, str]:
-    """Read a file with one `word = respelling` or `word = /ipa/` a line; a tab or a comma does for the `=`."""
+    """One `word = respelling` or `word = /ipa/` a line; a tab, comma or semicolon does for the `=`."""
     return parse_pronunciations(decoding.read_text(path, encoding), f"'{path}'")
 
 
@@ -111,7 +113,7 @@ class Pronunciations:
                     break
 
     def _said(self, written: str) -> str | None:
-        """An entry with capitals leaves the everyday word alone: "US" is not "us", nor "Reading" "reading"."""
+        """An entry with capitals leaves the everyday word alone: "US" does not match "us"."""
         if written in self._exact:
             return self._exact[written]
         listed = self._any_case.get(written.lower())

@@ -4,7 +4,7 @@ import regex
 
 _MARKS = {
     "…": r"\.(?: ?\.)+|[…⋯]+",
-    "—": r"[—–]+|-{2,}|(?<= )-(?= )|(?<=^)-(?= )",
+    "—": r"[—–]+|-{2,}|(?<= )-(?= )|^-(?= )",
     ",": r"[,、，|•·]",
     ".": r"[.。।॥]",
     "!": r"[!！]",
@@ -49,4 +49,6 @@ def final_marks(text: str, stop: str) -> str:
     marks = _marks(text).replace("(", "").replace('"', "”")[:_MOST_MARKS]
     if stop == "." and not regex.search("[.!?…:—]", marks):
         marks = regex.sub("[,;]", "", marks)
-    return marks if marks.strip("”)") else stop + marks
+    if marks.strip("”)"):
+        return marks
+    return marks + stop if ")" in marks else stop + marks

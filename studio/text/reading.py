@@ -13,7 +13,7 @@ from studio.text.cleaning import clean
 from studio.text.markup import Marked, Tag
 from studio.text.pronunciations import Pronunciations
 from studio.text.script import MAX_CHARACTERS, Delivery, Sentence, Word
-from studio.text.sentences import sentences
+from studio.text.sentences import LONGEST_SENTENCE, sentences
 from studio.text.voicing import Setting, Voiced, voice
 from studio.text.writing import (
     FOREIGN_LETTER,
@@ -85,12 +85,14 @@ class _Reader:
         letter = regex.compile(f"[{foreign}]")
         position = 0
         while found := letter.search(text, position):
-            start = max(position, text.rfind("\n", position, found.start()))
-            position = text.find("\n", found.end()) + 1 or len(text)
-            for sentence in sentences([layout.Line(text[start:position], True, True)], lambda _: "en-us"):
-                if letter.search(sentence.text):
+            position = max(position, found.start() - LONGEST_SENTENCE)
+            line = layout.Line(text[position : position + 5 * LONGEST_SENTENCE], True, True)
+            for sentence in sentences([line], lambda _: "en-us"):
+                position += len(sentence.text)
+                if position > found.start():
                     marked = self._parse(sentence.text)
-                    check_scripts(" ".join(marked.text[a:b] for a, b in _between(marked)))
+                    check_scripts(" ".join(marked.text[start:end] for start, end in _between(marked)))
+                    break
 
     def read(self, text: str) -> Iterator[Sentence]:
         opens_paragraph = True

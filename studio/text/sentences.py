@@ -6,7 +6,7 @@ import regex
 
 from studio.text import languages
 from studio.text.english.abbreviations import ends_sentence
-from studio.text.english.grammar import FUNCTION_WORDS
+from studio.text.english.grammar import opens_sentence, word_set
 from studio.text.layout import Line
 from studio.text.markup import BRACKETS, EMOJI
 from studio.text.writing import UNSPACED
@@ -15,18 +15,20 @@ LONGEST_SENTENCE = 2000  # characters; beyond it a sentence is handed over in pa
 _LOOKAHEAD = 2500  # more than any one piece of markup
 
 _CLOSERS = r"(?:[\"'”’»«“‹›)\]*_`]|</\w+>| »(?!\w)|\[\^?\d+\](?!\())"
+_TRAILING = rf"(?: ?{EMOJI})*+"
 _END = regex.compile(
     rf"{BRACKETS}"
-    rf"|(?P<stop>[。！？।॥]|(?<={UNSPACED})(?:[!?]|\.(?![a-z\d])))[。！？!?.]*+(?P<closers>[」』”’）)\"*_]*+)(?: ?{EMOJI})*+ *+"
-    rf"|(?P<stop>[.!?…](?:[.!?…]| \.(?!\w))*+)(?P<closers>{_CLOSERS}*+)(?: ?{EMOJI})*+"
-    r"(?: ++|(?=\[\w+:)|(?<=\p{Ll}{2}.)(?P<unspaced>)(?=\p{Lu}\p{Ll}* )|(?<=\p{Hangul}.)(?=\p{Hangul}))"
+    rf"|(?P<stop>[。！？।॥]|(?<={UNSPACED})(?:[!?]|\.(?![a-z\d])))[。！？!?.]*+"
+    rf"(?P<closers>[」』”’）)\"*_]*+){_TRAILING} *+"
+    rf"|(?P<stop>[.!?…](?:[.!?…]| \.(?!\w))*+)(*SKIP)(?P<closers>{_CLOSERS}*+){_TRAILING}"
+    r"(?:\s++|(?=\[\w+:)|(?<=\p{Ll}{2}.)(?P<unspaced>)(?=\p{Lu}\p{Ll}* )|(?<=\p{Hangul}.)(?=\p{Hangul}))"
     rf"|(?P<stop>{EMOJI})(?P<closers>) ++(?=\p{{Lu}})"
 )
 _WORD_BEFORE = regex.compile(r"(?r)(?:([\p{L}\d]+),? )?((?:[\p{L}\p{M}\d]+[.'’])*[\p{L}\p{M}\d]*)")
 _WORD_AFTER = regex.compile(r"(?:\[\w+:[^\]]*\]|[^\p{L}\d])*+([\p{L}\p{M}\d'’]*(?:(?<=\b\p{Lu})\.)?)")
 _BREATH = regex.compile(r"(?r)[,;:—] |[、，；]")
-_GERMAN_ORDINAL_AFTER = frozenset(
-    regex.split(" ", "am im vom zum zur beim der die das dem den des ein eine einen einem einer bis und ab")
+_GERMAN_ORDINAL_AFTER = word_set(
+    "am im vom zum zur beim der die das dem den des ein eine einen einem einer ab"
 )
 _GERMAN_ORDINAL_BEFORE = regex.compile(
     r"Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez|Jahrh|Jh|Geburtstag|Mal|Platz|Stock|Klasse|Auflage|\p{Ll}"
@@ -68,8 +70,12 @@ def _end(text: str, start: int, language: Callable[[str], str]) -> tuple[int, bo
 def _is_end(found: regex.Match[str], start: int, language: Callable[[str], str]) -> bool:
     text, stop = found.string, found["stop"]
     following = _WORD_AFTER.match(text, found.end(), found.end() + 400)[1].replace("’", "'")  # type: ignore[index]
-    if found["unspaced"] is not None or regex.match(EMOJI, stop):
-        return following.lower() in FUNCTION_WORDS
+    if found["unspaced"] is not None:
+        return opens_sentence(following)
+    if regex.match(EMOJI, stop):
+        return opens_sentence(following) or not regex.search(
+            r"\b(?:I|[Ww]e) \W*$", text[max(0, found.start() - 9) : found.start()]
+        )
     if stop != "." or found["closers"]:
         goes_on = following[:1].islower() or regex.match("[とっ]|라고|하고|고$", following)
         if goes_on and (found["closers"] or stop[-1] in ".…"):
@@ -85,8 +91,7 @@ def _is_end(found: regex.Match[str], start: int, language: Callable[[str], str])
         return ends_sentence(earlier, word, following)
     if code == "de" and regex.fullmatch(r"\d{1,3}|\d\d?\.\d\d?|[IVX]+", word):
         return not (earlier.lower() in _GERMAN_ORDINAL_AFTER or _GERMAN_ORDINAL_BEFORE.match(following))
-    shortened = languages.ABBREVIATIONS[code]
-    is_short = not shortened.isdisjoint((word, word.lower(), word + ".", word.lower() + "."))
+    is_short = word.lower() in languages.ABBREVIATIONS[code]
     is_initial = bool(regex.fullmatch(r"\p{Lu}|(?:\p{L}\.)+\p{L}", word)) or (code == "de" and len(word) == 1)
     return not (is_short or is_initial or (word == "etc" and following[:1].islower()))
 

@@ -87,9 +87,8 @@ def _scan(text: str, position: int, end: int, british: bool) -> Iterator[Token]:
 def _spoken_words(text: str, tokens: list[Token]) -> Iterator[_Spoken]:
     position = 0
     for number, token in enumerate(tokens):
-        if token.start - position > 1 or text[position] != " ":
-            if _PAUSE.search(text, position, token.start):
-                yield _Spoken(PAUSE)
+        if _PAUSE.search(text, position, token.start):
+            yield _Spoken(PAUSE)
         parts = [token.spoken] if token.phonemes else _SPOKEN_WORD.findall(token.spoken)
         yield from (_Spoken(part, number) for part in parts)
         position = token.end
@@ -115,6 +114,8 @@ def _sound(word: str, written: str, lower: list[str], index: int, following: str
         tag = heteronyms.reading(lower, index)
         if tag.islower():
             word, tag = tag, ""
+        elif tag == "NOUN" and isinstance(found, dict) and "NOUN" not in found:
+            tag = "ADJ"  # where a noun would stand, the adjective is likelier than the verb
     sound = lexicon.phonemes(word, british, tag)
     if key == "in" and not following:
         return with_stress(sound, "ˈ")

@@ -4,16 +4,16 @@ import regex
 
 from studio.text.english.dates import MONTH_NAMES
 from studio.text.english.grammar import (
-    FUNCTION_WORDS,
     Match,
     is_content,
+    opens_sentence,
     text_after,
     text_before,
     word_after,
     word_before,
     word_set,
 )
-from studio.text.english.rules import Rules, table
+from studio.text.english.rules import Rules, any_of, table
 
 _TITLES = table(
     "mr=mister, mrs=missus, ms=miz, mx=mix, messrs=messers, prof=professor, rev|revd=reverend, fr=father, "
@@ -40,13 +40,15 @@ _WITH_STOP = table(
     "esp=especially, ln=lane, sq=square, al=al, calif=California, fla=Florida, eds=editors"
 )
 _DAYS = table(
-    "Mon=Monday, Tue|Tues=Tuesday, Wed=Wednesday, Thu|Thur|Thurs=Thursday, Fri=Friday, Sat=Saturday, Sun=Sunday"
+    "Mon=Monday, Tue|Tues=Tuesday, Wed=Wednesday, Thu|Thur|Thurs=Thursday, "
+    "Fri=Friday, Sat=Saturday, Sun=Sunday"
 )
 _CALENDAR = _DAYS | {short: name for short, name in MONTH_NAMES.items() if short != name}
 _TWO_WAYS = {"st": ("saint", "street"), "dr": ("doctor", "drive")}
 _UNITS = word_set("oz lb lbs ft in hr hrs min mins sec yr yrs qt pt gal cu fl")
+_BEFORE_ANSWER = word_set("say says said saying answered replied voted or was oh him her me them")
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}|\p{Lu}")
-_DATE = regex.compile(r",? (?:\d|\p{Lu}\w\w+\.? \d)|[-–]\p{Lu}")
+_DATE = regex.compile(r",? (?:\d|\p{Lu}\w\w+\.? \d)")
 
 RULES = Rules()
 
@@ -54,11 +56,13 @@ RULES = Rules()
 def ends_sentence(earlier: str, word: str, following: str) -> bool:
     """Whether the full stop after `word` ends a sentence, given the words on either side of it."""
     key = word.lower()
-    opens = following[:1].isupper() and following.lower().partition("'")[0] in FUNCTION_WORDS
-    if key in _LINKS or (key in _TITLES and word[0].isupper() and not opens):
+    opens = opens_sentence(following) or following in ("Mr", "Mrs", "Ms")
+    if key in _LINKS or word == "Rs" or (key in _TITLES and word[0].isupper() and not opens):
         return False
     if (key in _BEFORE_NUMBER or word in _CALENDAR) and following[:1].isdecimal():
-        return word == "no" and not earlier.istitle() and not following.isdecimal()
+        return word == "no" and earlier in _BEFORE_ANSWER
+    if word == "Al":
+        return True
     if word in _DAYS:
         return following not in MONTH_NAMES and following[:1].isupper()
     if key in ("etc", "ltd") or key in _UNITS or (word == "I" and earlier.islower()):
@@ -80,6 +84,12 @@ def _title_or_place(match: Match, title: str, place: str) -> str:
     if _is_name(word_after(match)) and not (named and regex.search(r"\d \w+ $", text_before(match))):
         return title
     return place if _is_name(before) else title
+
+
+@RULES.add(rf"({any_of(_CALENDAR | MONTH_NAMES)}|\p{{Lu}}\p{{Ll}}+day)\.?[-–](?=\p{{Lu}})(\p{{L}}+)")
+def _span(match: Match, british: bool) -> str | None:
+    first, last = (_CALENDAR.get(name, name) for name in match.groups())
+    return f"{first} to {last}" if last in MONTH_NAMES or last.endswith("day") else None
 
 
 @RULES.add(r"(?i:(e\.g|i\.e|a\.k\.a|ph\.d|\p{L}{1,6}))(?![\w'&]|\.\p{L}|-\p{Ll})(\.(?!\.))?")
@@ -111,9 +121,7 @@ def _abbreviation(match: Match, british: bool) -> str | None:
 
 def _is_date(match: Match) -> bool:
     is_sure = match[1] not in ("Sat", "Sun", "Wed", "Mon", "Jan", "Mar")
-    return is_sure or bool(
-        _DATE.match(text_after(match)) or regex.search(r"\p{Lu}\w\w[-–]$", text_before(match))
-    )
+    return is_sure or bool(_DATE.match(text_after(match)))
 
 
 @RULES.add(r"\p{L}(?:\.\p{L})+(?!\w)(?:\.(?!\.))?('s\b)?|(?<![\w'])\p{Lu}\.(?= \p{Lu})")

@@ -12,7 +12,7 @@ MONTH_NAMES = {form: month for month in MONTHS for form in (month, month[:3])} |
 _MONTH = rf"(?:{any_of(MONTH_NAMES)}|{_YEAR.upper().replace(' ', '|')})\b"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _MERIDIEM = r"(?P<half>[AaPp])(?:\. ?[Mm]\b\.?|[Mm]\b)"
-_AFTER_MONTH = regex.compile(rf"\b{_MONTH}\.? (?:{_DAY} ?(?:[-–]|to|and|or|through) ?)?$")
+_AFTER_MONTH = regex.compile(rf"(?<!\b[Ii]n )\b{_MONTH}\.? (?:{_DAY} ?(?:[-–]|to|and|or|through) ?)?$")
 _BEFORE_LAST_DAY = regex.compile(rf" ?(?:[-–]|to|and) ?{_DAY}(?:st|nd|rd|th)? {_MONTH}")
 
 RULES = Rules()

@@ -65,6 +65,11 @@ def is_content(word: str) -> bool:
     return bool(word) and word.lower() not in FUNCTION_WORDS
 
 
+def opens_sentence(word: str) -> bool:
+    """Whether the word has a capital that no name would account for."""
+    return word[:1].isupper() and word.lower().replace("’", "'").partition("'")[0] in FUNCTION_WORDS
+
+
 def is_plural(word: str) -> bool:
     regular = len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is", "'s"))
     return word in ("people", "men", "women", "children", "feet", "police") or (regular and is_content(word))

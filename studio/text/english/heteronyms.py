@@ -32,69 +32,81 @@ _RARELY_VERBS = word_set(
     "house mouth concert document segment fragment ornament pigment regiment certificate essay premise "
     "entrance buffet desert warehouse subject axes allies analyses proceeds dove moped undertaking"
 )
-_OWNER = "(?:an?|the|my|your|his|her|its|our|their|\\S+'s)"
-_METALS = (
-    "paint|pipes?|poisoning|pencils?|acid|exposure|levels?|weights?|shot|bullets?|balloon|ore|oxide|free"
-)
+_OWNER = r"\b(?:an?|the|my|your|his|her|its|our|their|\S+'s)"
+_IS = r"\b(?:am|is|are|was|were|be|\S+'re)"
 
-# Tried first, on "the words before _ the words after". A lower-case answer is a word that sounds the same.
+# Tried in order, on "the words before _ the words after". A lower-case answer is a word that sounds the same.
 _CUES = {
     "lead": [
-        (rf"_ (?:{_METALS})\b|_ and (?:zinc|copper|tin|mercury)|_ is an? .*metal", "led"),
-        (r"\b(?:of|like|contains?|molten|pencil|toxic|heavy as|(?:gold|tin|zinc|mercury) (?:and|,)) _(?! [a-z]+s\b)", "led"),
+        (r"_ (?:paint|pipes?|poisoning|pencils?|acid|exposure|levels?|weights?|bullets?|balloon)\b", "led"),
+        (r"_ (?:ore|oxide|free|and (?:zinc|copper|tin|mercury)|is an? .*metal)\b", "led"),
+        (r"\b(?:of|like|contains?|molten|toxic|heavy as) _(?! [a-z]+s\b)", "led"),
+        (r"\b(?:gold|tin|zinc|mercury|copper|iron) (?:and|or|,) _", "led"),
     ],
     "live": [
-        (rf"\b(?:{_OWNER}|is|are|was|were|go|goes|went|gone|going|\S+'re|broadcast|streamed|aired|perform\w*) _", "ADJ"),
-        (r"_ (?:music|shows?|broadcasts?|streams?|coverage|concerts?|tv|wires?|updates|from|on stage)\b", "ADJ"),
-        (r"(?<!to )_ (?:audiences?|performances?|events?|chat|data|video|animals|bait|recordings?)\b", "ADJ"),
+        (rf"(?:{_OWNER}|{_IS}|\b(?:go|goes|went|gone|going|broadcast|streamed|aired|perform\w*)) _", "ADJ"),
+        (r"_ (?:music|shows?|broadcasts?|streams?|coverage|concerts?|tv|wires?|updates|on stage)\b", "ADJ"),
+        (r"(?<!to )_ (?:audiences?|performances?|events?|chat|data|video|animals|bait|from)\b", "ADJ"),
         ("", "VERB"),
     ],
     "lives": [
-        (rf"\b(?:{_OWNER}|of|many|nine|two|whose|sav\w+|own|daily|human|lost|cost|claimed|(?:our|their) \w+) _", "NOUN"),
-        (r"_ (?:in|on|at|with|near|here|there|alone|by|next|an?|for|up|abroad)\b|\b(?:s?he|it|who|still|\w+one) _", "VERB"),
+        (rf"(?:{_OWNER}|\b(?:of|many|nine|two|whose|sav\w+|own|daily|human|lost|cost|claimed)) _", "NOUN"),
+        (r"\b(?:our|their) \w+ _ (?:,|are|were|have)", "NOUN"),
+        (r"_ (?:in|on|at|with|near|here|there|alone|by|next|an?|for|up|abroad)\b", "VERB"),
+        (r"\b(?:s?he|it|who|still|\w+one) _", "VERB"),
     ],
     "close": [
         (r"\b(?:the|a) _ (?:of|,)", "NOUN"),
-        (rf"\b{_OWNER} _|(?<!to )(?<!will )_ (?:to|by|enough|behind|together|friends?|call|ties|attention)\b", "ADJ"),
-        (r"\b(?:came|come|comes|get|got|getting|stay|stood|up|how|that|(?:him|her|it|them|me)(?= _ ,)) _", "ADJ"),
-        (r"_ (?:at|down|on|early|for|when)\b", "VERB"),
+        (rf"(?:{_OWNER}|{_IS}|\b(?:in|at|of|with|on|for)) _", "ADJ"),
+        (r"(?<!to )(?<!will )_ (?:to|by|enough|behind|together|friends?|call|ties|attention|at hand)", "ADJ"),
+        (r"\b(?:came|comes?|get|got|getting|stay|stood|up|how) _|\b(?:him|her|it|them|me) _ ,", "ADJ"),
+        (r"\b(?:held|hold|holding|kept|keep|pulled) (?:\w+ ){0,2}_", "ADJ"),
+        (r"_ (?:at|down|early|for|when)\b", "VERB"),
     ],
     "closer": [("", "ADJ")],
-    "used": [(r"\b(?:is|are|be|been|being|\w+ly) _ to (?!the\b|it\b|\w+ing\b)", "VERB"), ("_ to ", "VBD")],
+    "consist": [("", "VERB")],
+    "consists": [("", "VERB")],
+    "used": [(rf"(?:{_IS}|been|being|\wly) _ to (?!the\b|it\b|\w+ing\b)", "VERB"), ("_ to ", "VBD")],
     "wound": [
-        (rf"\b(?:{_OWNER}|to|open|deep|flesh|gunshot|bullet|stab) _", "NOUN"),
-        (r"_ (?:up|down|around|round|through|its|his|her|their|the|back|tight\w*|along|it)\b", "VBD"),
+        (rf"(?:{_OWNER}|\b(?:to|open|deep|flesh|gunshot|bullet|stab)) _", "NOUN"),
+        (r"_ (?:up|down|a?round|through|its|his|her|their|the|back|tight\w*|along|it)\b", "VBD"),
     ],
-    "wind": [(rf"\b(?:{_OWNER}|of) (?:\w+ )?_(?! (?:up|down|through))|\b{_OWNER} _", "NOUN"), (r"_ (?:up|down|through)\b", "VERB")],
+    "wind": [(rf"{_OWNER} _", "NOUN"), (r"_ (?:up|down|through)\b", "VERB")],
     "winds": [(r"(?<!the )_ (?:up (?!to)|down|its|through|along|around)", "VERB")],
-    "tear": [(r"wear and _|_ (?:in (?:the|my|his|her|your) (?!eye)|apart|up|down|off|open)|(?:muscle|ligament) _", "VERB")],
+    "tear": [
+        (r"(?:wear and|muscle|ligament) _|_ (?:apart|up|down|off|open)\b", "VERB"),
+        (r"_ in (?:the|my|his|her|your) (?!eye)", "VERB"),
+    ],
     "tears": [(r"\b(?:in|to|into|of|with) _|_ (?:of|in)\b", "NOUN")],
     "bow": [
         (r"_ (?:and arrows?|ties?)\b", "NOUN"),
-        (r"\b(?:t[ao]\w+ a|deep|low|slight|polite|port|starboard|ship's) _|_ (?:of the|down|to|out|before)\b", "VERB"),
+        (r"\b(?:(?:t[ao]\w+|with) a|deep|low|slight|polite|port|starboard|ship's) _", "VERB"),
+        (r"_ (?:of the|down|to|out|before)\b", "VERB"),
     ],
     "minute": [
-        (r"_ (?:details?|amounts?|particles?|quantit\w+|traces?|differences?|changes|fractions?)\b", "ADJ"),
+        (r"_ (?:details?|amounts?|particles?|quantit\w+|traces?|differences?|fractions?)\b", "ADJ"),
         (r"\b(?:is|are|was|were|so|very|most) _", "ADJ"),
-        ("", "NOUN"),
+        ("", "DEFAULT"),
     ],
-    "does": [(r"\b(?:the|two|three|several|bucks and) _|_ and (?:their )?(?:fawns|bucks)", "doze")],
-    "bass": [(r"\b(?:sea|striped|largemouth|caught|catch\w*|fish\w*|grilled|lake|river)\b", "NOUN"), ("", "ADJ")],
-    "row": [(r"\b(?:blazing|furious|diplomatic|political|had a) _(?! of)|_ (?:erupted|broke|over)\b", "rau")],
-    "dove": [(r"_ (?:into|in|under|off|for|down|headfirst)\b(?<!the _ in)", "VERB")],
-    "resume": [(rf"\b{_OWNER} _", "résumé")],
-    "polish": [(r"^(?:, )*_ (?:the|your|my|it|them)\b", "polish")],
+    "does": [(r"\b(?:the|several|bucks and) _|_ and (?:their )?(?:fawns|bucks)", "doze")],
+    "bass": [(r"\b(?:sea|striped|\w+mouth|caught|catch\w*|fish\w*|grilled|lake)\b", "DEFAULT"), ("", "ADJ")],
+    "row": [
+        (r"\b(?:blazing|furious|diplomatic|political|had a) _(?! of)", "rau"),
+        (r"_ (?:erupted|broke|over|about|with (?:my|his|her))\b", "rau"),
+    ],
+    "dove": [(rf"{_OWNER} (?:white )?_", "NOUN"), (r"_ (?:into|in|under|off|for|down|headfirst)\b", "VERB")],
+    "resume": [(rf"{_OWNER} _", "résumé")],
+    "polish": [(r", _ (?:the|your|my|it|them)\b", "polish")],
     "invalid": [(r"\b(?:an|the) _ (?:,|who|was|is|for)", "NOUN"), ("", "ADJ")],
-    "content": [(r"_ (?:with|to)\b(?<!the _ to)(?<!the _ with)", "ADJ"), (r"\b(?:is|am|are|was|were|be|felt|\w+ly) _", "ADJ"), ("", "NOUN")],
+    "content": [(rf"{_OWNER} _", "NOUN"), (rf"_ with|(?:{_IS}|felt|well|quite|\wly) _", "ADJ"), ("", "NOUN")],
     "learned": [(r"\b(?:an?|the|my|most|very) _", "ADJ"), ("", "VERB")],
-    "separate": [(r"(?<!to )_ (?:rooms?|\w+s|from)\b", "ADJ")],
     "excuse": [(r"_ (?:me|us|my|him|her)\b", "VERB")],
     "that": [
-        (r"_ (?:,|is|was|one|way|day|night|time|much|would|means)\b|_ ,|^(?:, )*_", "DT"),
+        (r"_ (?:is|was|one|way|day|night|time|much|would|means)\b|_ ,|, _", "DT"),
         (r"\b(?:of|in|at|on|for|with|about|like|do|did|after|from|to|by) _", "DT"),
         ("", "DEFAULT"),
     ],
-}  # fmt: skip
+}
 _ADJECTIVES_IN_ED = word_set("crooked dogged jagged ragged")
 
 
@@ -128,9 +140,9 @@ def _part_of_speech(word: str, earlier: str, previous: str, following: str) -> s
         return "NOUN"
     if previous in _LINKING:
         return "ADJ"
-    if previous in ("this", "her") and word.endswith("s") and has_object:
+    if previous in ("this", "that") and is_plural(word):
         return "VERB"
-    if previous in DETERMINERS or previous in PREPOSITIONS or previous.endswith("'s") and previous != "let's":
+    if previous in DETERMINERS | PREPOSITIONS or (previous.endswith("'s") and previous != "let's"):
         return "NOUN"
     if previous in MODALS or previous in SUBJECTS or previous == "to" or previous.endswith("'d"):
         return "VERB"
@@ -151,13 +163,11 @@ def _part_of_speech(word: str, earlier: str, previous: str, following: str) -> s
 
 def _is_past(words: Sequence[str], index: int, before: list[str]) -> bool:
     earlier, previous = before[-2:]
+    if previous in BE | HAVE | {"get", "got"}:
+        return True
     if previous in MODALS | DETERMINERS | {"to", "good", "great"} or earlier in MODALS | {"let", "to"}:
         return False
-    if (
-        {earlier, previous} & HAVE
-        or previous in BE | {"he", "she", "it", "well"}
-        or previous.endswith(("'d", "'s"))
-    ):
+    if earlier in HAVE or previous in ("he", "she", "it", "well") or previous.endswith(("'d", "'s")):
         return True
     start, end = index, index
     while start > max(0, index - 12) and words[start - 1] not in ("and", "but", PAUSE):

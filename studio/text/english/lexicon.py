@@ -14,7 +14,7 @@ Entry = str | dict[str, str | None]  # a heteronym's readings are keyed by part 
 
 _PLAIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 _CLITICS = {"'ll": "əl", "'d": "d", "'ve": "əv", "'re": "ə", "'": ""}
-_SOUNDS_LIKE = {"cetera": "sˈɛtəɹə", "re": "ɹˌi", "de": "də"}  # the same in both accents
+_SOUNDS_LIKE = {"cetera": "sˈɛtəɹə", "re": "ɹˌi", "de": "də", "shh": "ʃ"}  # the same in both accents
 
 
 @cache
@@ -49,6 +49,7 @@ def phonemes(word: str, british: bool, tag: str = "") -> str:
         or _look_up(word, british, tag)
         or (word.isascii() and word.endswith("'s") and plural(phonemes(word[:-2], british), british))
         or ("é" not in word and _look_up(_unaccented(word), british, tag))
+        or _drawn_out(word, british)
         or _guess(word, british)
     )
     return found.replace("ɾ", "T").replace("ʔ", "t")  # as the backbone was trained
@@ -110,6 +111,12 @@ def _look_up(word: str, british: bool, tag: str) -> str | None:
         if found := _reading(entry(stem, british), "VERB" if ending in ("ed", "ing") else tag):
             return _inflect(found, ending, british)
     return None
+
+
+def _drawn_out(word: str, british: bool) -> str | None:
+    """As in "soooo" and "yesss"."""
+    shorter = (re.sub(r"(.)\1{2,}", kept, word) for kept in (r"\1", r"\1\1"))
+    return next(filter(None, (_look_up(form, british, "") for form in shorter if form != word)), None)
 
 
 def _unaccented(word: str) -> str:

@@ -4,7 +4,7 @@ import unicodedata
 
 import regex
 
-from studio.text.english.grammar import Match, is_content, is_plural, text_before, word_after, word_before
+from studio.text.english.grammar import Match, is_content, is_plural, text_before, word_after
 from studio.text.english.numbers import NUMBER, cardinal, fraction, number, pluralise
 from studio.text.english.rules import Rules, any_of, table
 
@@ -52,7 +52,7 @@ RULES = Rules()
 
 
 def counted(name: str, singular: bool) -> str:
-    """ "mile per hour" as it follows a number."""
+    """A unit's name as it follows a number: "miles per hour"."""
     if singular or name.endswith(_UNCOUNTED):
         return name
     head, rest = _HEAD.fullmatch(name).groups()  # type: ignore[union-attr]
@@ -61,7 +61,9 @@ def counted(name: str, singular: bool) -> str:
 
 def _is_attribute(match: Match) -> bool:
     """As in "a $5 bill", where the unit stays singular."""
-    return word_before(match).lower() in ("a", "an") and is_content(word_after(match))
+    following = word_after(match)
+    has_article = regex.search(r"\b[Aa]n? (?:[\d.]+[x×–-])?$", text_before(match))
+    return bool(has_article) and (is_content(following) or following == "can")
 
 
 @RULES.add(
@@ -106,7 +108,11 @@ def _primes(match: Match, british: bool) -> str | None:
 def _unit(match: Match) -> str | None:
     """The unit in a match of _MEASURE, or None where its letters are more likely something else."""
     unit, following = match["unit"], word_after(match)
-    if unit == "in" and match["gap"] and not (match["square"] or match["power"]):
+    if (
+        unit == "in"
+        and match["gap"]
+        and not (match["square"] or regex.search(r"ft\.? $", text_before(match)))
+    ):
         return None
     if unit == "in." and not following[:1].islower():
         return None

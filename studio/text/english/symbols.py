@@ -10,7 +10,8 @@ from studio.text.english.quantities import CURRENCIES, UNITS, counted
 from studio.text.english.rules import Rules, any_of, table
 
 _NAMES = table(
-    "&|&&=and, +=plus, @=at, %=percent, =|==|====equals, !=|≠=is not equal to, <=|≤=is less than or equal to, "
+    "&|&&=and, +=plus, @=at, %=percent, =|==|====equals, !=|≠=is not equal to, "
+    "<=|≤=is less than or equal to, "
     ">=|≥=is greater than or equal to, ≈=approximately, ±|+/-=plus or minus, −=minus, ×=times, "
     "÷=divided by, √=the square root of, ∞=infinity, ∑=the sum of, ∫=the integral of, ∂=partial, ∆=delta, "
     "∈=in, °=degrees, §=section, §§=sections, ¶=paragraph, ©=copyright, №=number, →|->|=>|⇒=to, ♯=sharp, "

@@ -13,7 +13,7 @@ from studio.text.english.grammar import (
     word_before,
     word_set,
 )
-from studio.text.english.numbers import cardinal, in_pairs, ordinal, roman_value
+from studio.text.english.numbers import cardinal, in_pairs, ordinal, pluralise, roman_value
 from studio.text.english.rules import Rules, table
 
 _NUMBERED = word_set(
@@ -33,13 +33,14 @@ _SPELLED = word_set(
 _SAID = table(
     "JSON=jay son, JPEG=jay peg, MPEG=em peg, IEEE=I triple E, NAACP=N double A C P, NCAA=N C double A, "
     "AAA=triple A, WWII|WW2=world war two, WWI|WW1=world war one, iOS=I O S, ok|Ok=okay, SQLite=S Q lite, "
-    "PyPI=pie P I, nginx|Nginx|NGINX=engine X"
+    "WiFi|Wi-Fi|wi-fi|WIFI=wifi, PyPI=pie P I, nginx|Nginx|NGINX=engine X"
 )
 _PREFIXES = word_set("e re co pre de un non anti semi multi mid ex")
 _ONSET = "(?:[BCFGP][LR]|[DT][RW]|[CSTW]H|S[CKLMNPTW]|S[CPT]R|QU|[B-DF-HJ-NP-TV-Z])"
 _CODA = "(?:[LNRS][DKST]|[CS]H|NG|MP|C[KST]|[BDFGK-NPR-TXZ])"
 _SAYABLE = regex.compile(rf"{_ONSET}?(?:[AEIOUY]{{1,2}}[CLMNRSX]?{_ONSET})*[AEIOUY]{{1,2}}{_CODA}?")
 _PART = regex.compile(r"\d+|\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|(?:Ma?c(?=\p{Lu}))?\p{L}[^\p{Lu}\d]*")
+_LONGER_WORD = regex.compile(r"[\p{L}']{2,}")
 _LETTER = r"(?:(?!\p{Greek})[\p{Lu}\p{Ll}\p{Lt}\p{Lo}]\p{M}*+)"
 _CHUNK = rf"{_LETTER}(?:{_LETTER}|\d++(?![.,:]\d)|'(?={_LETTER}))*+"
 
@@ -79,6 +80,16 @@ def _is_first(match: Match) -> bool:
     )
 
 
+@RULES.add(r"(?<=\()(?:i{1,3}|iv|vi{1,3}|ix)(?=\))")
+def _item(match: Match, british: bool) -> str:
+    return cardinal(roman_value(match[0]))
+
+
+@RULES.add(r"(?i)(?![aeiou])([a-z])(?=-(?:\1-)*\1[a-z]+\b)(?<!\b(?:an?|the) .)")
+def _stammer(match: Match, british: bool) -> str:
+    return match[0].lower().replace("c", "k") + "uh"
+
+
 @RULES.add(r"[vV](?=\d+\.\d)")
 def _version(match: Match, british: bool) -> str:
     return "version"
@@ -98,10 +109,14 @@ def _word(match: Match, british: bool) -> str:
     if word.isalpha() and word[1:].islower() and word not in _SAID and lexicon.entry(word, british):
         return word
     chunks = word.split("-")
+    if word in _SAID:
+        return _SAID[word]
     if len(chunks) > 1 and not word.isupper():
         if lexicon.entry(word, british):
             return word
-        if chunks[0].lower() in _PREFIXES and lexicon.is_word(closed := "".join(chunks)):
+        if chunks[0].lower() in _PREFIXES and lexicon.is_word(
+            closed := chunks[0] + "".join(chunks[1:]).lower()
+        ):
             return closed
     shouted = not word.islower() and _is_shouted(match)
     if word == "US" and word_before(match) == "THE":
@@ -111,13 +126,14 @@ def _word(match: Match, british: bool) -> str:
 
 def _is_shouted(match: Match) -> bool:
     """Whether the text around is in capitals, so that they are no sign of an acronym."""
-    near = regex.findall(r"[\p{L}']{2,}", text_before(match))[-1:]
-    near += regex.findall(r"[\p{L}']{2,}", text_after(match))[:1]
-    return any(word.isupper() and word not in _SPELLED and _is_common(word) for word in near)
+    near = _LONGER_WORD.findall(text_before(match))[-1:] + _LONGER_WORD.findall(text_after(match))[:1]
+    return all(map(str.isupper, near)) and any(word not in _SPELLED and _is_common(word) for word in near)
 
 
 def _is_common(word: str) -> bool:
     lower = word.lower()
+    if isinstance(lexicon.checked_entry(word), str) and not lexicon.checked_entry(lower):
+        return False  # NASA
     if len(word) < 3:
         return lower in FUNCTION_WORDS or lower in ("go", "oh", "hi", "ah")
     return bool(lexicon.checked_entry(lower)) if len(word) == 3 else lexicon.is_word(lower)
@@ -130,7 +146,9 @@ def _chunk(chunk: str, shouted: bool) -> str:
     if not chunk.isupper() and len(chunk) > 1 and lexicon.checked_entry(chunk):
         return chunk
     if chunk[-2:] in ("'s", "'S") and len(chunk) > 2:
-        return chunk.lower() if chunk.lower() in FUNCTION_WORDS else _chunk(chunk[:-2], shouted) + "'s"
+        return "it's" if chunk == "IT'S" else _chunk(chunk[:-2], shouted) + "'s"
+    if regex.search(r"\ds$", chunk):
+        return pluralise(_chunk(chunk[:-1], shouted))
     if "'" in chunk and not regex.search(r"\d", chunk):
         return chunk.lower() if chunk.isupper() else chunk
     parts = _PART.findall(chunk.replace("'", ""))
@@ -146,7 +164,7 @@ def _part(part: str, shouted: bool) -> str:
         return _capitals(part, shouted)
     if part[:-1].isupper() and part.endswith("s") and len(part) > 2:
         return _capitals(part[:-1], False) + "'s"
-    unsayable = part.isascii() and not regex.search("(?i)[aeiouy]", part)
+    unsayable = part.isascii() and not regex.search("(?i)[aeiouy]|^(?:s+h+|h+m+|g+r+)$", part)
     if (unsayable or part.upper() in _SPELLED) and not lexicon.entry(part):
         return " ".join(part.upper())
     return part
@@ -169,7 +187,5 @@ def _capitals(word: str, shouted: bool) -> str:
 def _is_sayable(word: str, shouted: bool) -> bool:
     if len(word) < 4 or regex.fullmatch("[AEIOU][^AEIOU]{2}[AEIOU]|[AEIOU]{2}..", word):
         return False
-    is_long = len(word) > 6 or shouted or not word.isascii()
-    return bool(regex.search("[AEIOUY].*[AEIOUY]", word) if is_long else None) or bool(
-        _SAYABLE.fullmatch(word)
-    )
+    is_long = len(word) > 5 or shouted or not word.isascii()
+    return bool(_SAYABLE.fullmatch(word) or (is_long and regex.search("[AEIOUYÀ-Ý].*[AEIOUYÀ-Ý]", word)))
