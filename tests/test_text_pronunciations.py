@@ -19,6 +19,7 @@ def spoken(text, entries):
         "# names\nSiobhan = shiv awn\n\nLa Jolla=/ləˈhɔɪə/\n",
         "\ufeffSiobhan\tshiv awn\t\r\nLa  Jolla\t/ləˈhɔɪə/\t\r\n",
         'Word,Pronunciation\n"Siobhan", "shiv awn"\n,\nLa Jolla,/ləˈhɔɪə/',
+        "Notes,IPA,Word\nIrish; f,shiv awn,Siobhan\n,/ləˈhɔɪə/,La Jolla",
         "sep=;\nSiobhan;shiv awn\nLa Jolla;/ləˈhɔɪə/",
     ],
 )

@@ -12,12 +12,17 @@ _REPLACED = (
     | dict.fromkeys("\u20e3\ufffc\ufffd\u034f\u3164", "")
     | dict.fromkeys("ʼ´", "’")
     | {"\u2029": "\n\n", "\t": " ", "‐": "-", "‑": "-", "‒": "–", "―": "—"}
+    | {"㎠": "cm²", "㎡": "m²", "㎢": "km²", "㎤": "cm³", "㎥": "m³"}
 )
+
+
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
 def clean(text: str) -> tuple[str, set[str]]:
     """The text in composed form, without invisible characters, and a set that has all its characters."""
     text = text.replace("\r\n", "\n").replace("\xad\n", "-\n")
+    text = _TERMINAL_COLOUR.sub("", text)
     characters = set(text)
     changes = {old: new for old in characters if (new := _plain(old)) != old}
     if changes:

@@ -65,7 +65,7 @@ def lines(text: str) -> Iterator[Line]:
 
 
 def _row(line: str) -> _Row:
-    text = line[_QUOTE.match(line).end() :].rstrip()  # type: ignore[union-attr]
+    text = line[_QUOTE.match(line).end() :].rstrip()
     if _BLANK.match(text):
         return _Row("cells" if "|" in text else "blank")
     if mark := _HEADING.match(text):

@@ -18,9 +18,10 @@ from studio.text.writing import check_scripts
 MAX_ENTRIES = 100_000
 MAX_LENGTH = 200  # characters on either side of an entry
 
-_HEADER = regex.compile(
-    r"(?i)(?:word|term|phrase|text|written|name|grapheme)s?"
-    r"\t(?:pronunciation|respelling|ipa|say|spoken|reading|sound|phoneme).*"
+_LONGEST_LINE = 10_000
+_HEADINGS = (
+    regex.compile(r"(?i)(?:word|term|phrase|text|written|name|grapheme)s?"),
+    regex.compile(r"(?i)(?:pronunciation|respelling|ipa|say|say as|spoken|reading|sound|phoneme)s?"),
 )
 _ALPHABETIC = r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Devanagari}\d]"
 _START = regex.compile(
@@ -37,30 +38,40 @@ def read_pronunciations(path: StrPath, encoding: str | None = None) -> dict[str,
 
 def parse_pronunciations(text: str, name: str = "the pronunciation list") -> dict[str, str]:
     entries: dict[str, str] = {}
-    for number, line in enumerate(text.splitlines(), 1):
-        if regex.match(r"\s*(?:#(?!\w+\s*=)|sep=.$)|[\s,;\"]*$", line):
+    separator, columns = "", None
+    for number, line in enumerate(text.replace("＝", "=").splitlines(), 1):
+        if regex.match(r'\s*(?:#(?!\w+\s*=)|sep=.$)|[\s,;"]*$', line):
             continue
+        separator = separator if columns else _separator(line)
+        cells = next(csv.reader([line[:_LONGEST_LINE]], delimiter=separator, skipinitialspace=True))
+        if not entries and not columns and (columns := _columns(cells)):
+            continue
+        fields = [cells[index] for index in columns if index < len(cells)] if columns else cells
         try:
-            word, said = _entry(*_fields(line))
-            if entries.get(word, said) != said:
-                raise InputError(f"“{word}” is already listed as “{entries[word]}”: keep one of them.")
+            _add(entries, [field for field in fields if field.strip()], line)
         except InputError as error:
             raise InputError(f"Line {number} of {name}: {error}") from None
-        if entries or not _HEADER.fullmatch(f"{word}\t{said}"):
-            entries[word] = said
-        _check_size(entries)
     return entries
 
 
-def _fields(line: str) -> list[str]:
-    line = line.strip().replace("＝", "=")
-    unquoted = regex.sub(r'"[^"]*"', "", line[: 3 * MAX_LENGTH])
-    separator = next((mark for mark in ("=", "\t", ";", ",") if mark in unquoted), "=")
-    cells = next(csv.reader([line[: 3 * MAX_LENGTH]], delimiter=separator, skipinitialspace=True))
-    fields = [cell for cell in cells if cell.strip()]
-    if len(fields) != 2:
-        raise InputError(f"write “{line[:60]}” as “word = respelling” or “word = /ipa/”.")
-    return fields
+def _separator(line: str) -> str:
+    unquoted = regex.sub(r'"[^"]*"', "", line[:_LONGEST_LINE].strip())
+    return next((mark for mark in "=\t;," if mark in unquoted), "=")
+
+
+def _columns(cells: list[str]) -> list[int] | None:
+    """Where the word and its pronunciation are, if this is a header row."""
+    found = [[i for i, cell in enumerate(cells) if heading.fullmatch(cell.strip())] for heading in _HEADINGS]
+    return [indices[0] for indices in found] if all(found) else None
+
+
+def _add(entries: dict[str, str], fields: list[str], line: str) -> None:
+    if len(fields) != 2 or _is_ipa(fields[0].strip()):
+        raise InputError(f"Write “{line[:60]}” as “word = respelling” or “word = /ipa/”.")
+    word, said = _entry(*fields)
+    if entries.setdefault(word, said) != said:
+        raise InputError(f"“{word}” is already listed as “{entries[word]}”: keep one of them.")
+    _check_size(entries)
 
 
 def _entry(word: str, said: str) -> tuple[str, str]:

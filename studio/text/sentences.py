@@ -69,7 +69,7 @@ def _end(text: str, start: int, language: Callable[[str], str]) -> tuple[int, bo
 
 def _is_end(found: regex.Match[str], start: int, language: Callable[[str], str]) -> bool:
     text, stop = found.string, found["stop"]
-    following = _WORD_AFTER.match(text, found.end(), found.end() + 400)[1].replace("’", "'")  # type: ignore[index]
+    following = _WORD_AFTER.match(text, found.end(), found.end() + 400)[1].replace("’", "'")
     if found["unspaced"] is not None:
         return opens_sentence(following)
     if regex.match(EMOJI, stop):
@@ -83,7 +83,7 @@ def _is_end(found: regex.Match[str], start: int, language: Callable[[str], str])
         return not (
             found["closers"] and stop in "!?" and _is_speech_tag(text[found.end() : found.end() + 40])
         )
-    earlier, word = _WORD_BEFORE.match(text, max(start, found.start() - 60), found.start()).groups("")  # type: ignore[union-attr]
+    earlier, word = _WORD_BEFORE.match(text, max(start, found.start() - 60), found.start()).groups("")
     code = language(text[start : found.start()])
     if regex.search(r"\p{Devanagari}", word):
         code = "hi"

@@ -1,7 +1,7 @@
 """Which language reads which part of a sentence, going by the script it is written in."""
 
 import unicodedata
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -82,7 +82,7 @@ def _language(stretch: regex.Match[str], latin: str, han: str) -> str:
 
 def _host(stretches: Iterable[regex.Match[str]], latin: str, han: str) -> str | None:
     """Borrowed Latin words are far commoner than the reverse, so they count for less."""
-    words: Counter[str] = Counter()
+    words: defaultdict[str, float] = defaultdict(float)
     for stretch in stretches:
         if script := stretch.lastgroup:
             weight = 0.6 if script == "latin" else len(stretch[0]) / _LETTERS_A_WORD[script]

@@ -1,8 +1,10 @@
 """The closed word classes of English, and the words on either side of a match."""
 
+from typing import TypeAlias
+
 import regex
 
-Match = regex.Match[str]
+Match: TypeAlias = regex.Match[str]
 
 
 def word_set(words: str) -> frozenset[str]:

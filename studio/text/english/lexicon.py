@@ -130,4 +130,6 @@ def _guess(word: str, british: bool) -> str:
     pieces = re.findall(".{1,60}", plain)  # it cuts longer words short
     sound = espeak.ipa(" ".join(pieces), "en" if british else "en-us")
     sound = sound.replace("ɐ", "ə").replace("x", "k").replace("ʲ", "").replace("\u0303", "")
+    if not sound:  # a letter that it does not know
+        sound = espeak.ipa(unicodedata.name(word[0], "letter").lower(), "en" if british else "en-us")
     return english_symbols(re.sub(r"əl\b", "ᵊl", sound), british)

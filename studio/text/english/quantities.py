@@ -55,7 +55,7 @@ def counted(name: str, singular: bool) -> str:
     """A unit's name as it follows a number: "miles per hour"."""
     if singular or name.endswith(_UNCOUNTED):
         return name
-    head, rest = _HEAD.fullmatch(name).groups()  # type: ignore[union-attr]
+    head, rest = _HEAD.fullmatch(name).groups()
     return (head.replace("foot", "feet") if head.endswith("foot") else pluralise(head)) + rest
 
 
