@@ -1,0 +1,72 @@
+"""Kokoro, frozen: phonemes to a plan, and a plan to trunk features or to its own generator's audio."""
+
+import json
+from functools import cached_property
+
+import numpy as np
+import torch
+from safetensors import safe_open
+from torch import Tensor
+
+from studio import hub
+from studio.device import Net, freeze
+from studio.grid import PITCH_RATE, CONTENT_RATE, PROSODY, TIMBRE
+from studio.nets.generator import Generator
+from studio.nets.planner import Planner
+from studio.nets.trunk import Trunk
+from studio.plan import EDGE, Plan, paced
+
+
+class Backbone:
+    def __init__(self, device: torch.device, dtype: torch.dtype) -> None:
+        self.device, self.dtype = device, dtype
+        with safe_open(hub.backbone_weights(), "pt") as file:
+            self.ids: dict[str, int] = json.loads(file.metadata()["symbols"])
+        self.planner = self._load(Planner, "planner.")
+        self.trunk = self._load(Trunk, "trunk.")
+
+    @cached_property
+    def generator(self) -> Generator:
+        return self._load(Generator, "generator.").reduce_precision(self.dtype)
+
+    def _load(self, kind: type[Net], prefix: str) -> Net:
+        with torch.device("meta"):
+            net = kind()
+        with safe_open(hub.backbone_weights(), "pt") as file:
+            names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
+            net.load_state_dict({name.removeprefix(prefix): file.get_tensor(name) for name in names}, assign=True)
+        return freeze(net, self.device, self.dtype)
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        """A batch of one, on the backbone's device."""
+        return torch.as_tensor(array, dtype=torch.float32, device=self.device).unsqueeze(0)
+
+    @torch.inference_mode()
+    def plan(
+        self,
+        phonemes: str,
+        style: np.ndarray,
+        rate: np.ndarray | float = 1.0,
+        pitch: np.ndarray | float = 0.0,
+    ) -> Plan:
+        """Rate and pitch (semitones) are one value, or one for each token, the two edges included."""
+        symbols = EDGE + phonemes + EDGE
+        tokens = torch.tensor([[self.ids[symbol] for symbol in symbols]], device=self.device)
+        prosody = self.tensor(style[None, PROSODY])
+        phrasing = self.planner.phrase(tokens, prosody)
+        durations = paced(self.planner.durations(phrasing, prosody)[0].cpu().numpy(), rate)
+        token_at = np.repeat(np.arange(len(symbols)), durations)
+        f0, energy = (curve[0].cpu().numpy() for curve in self.planner.contours(phrasing[:, token_at], prosody))
+        semitones = np.broadcast_to(pitch, len(symbols))[token_at].repeat(PITCH_RATE // CONTENT_RATE)
+        content = self.planner.content(tokens)[0].cpu().numpy()[token_at]
+        return Plan(symbols, durations, content, f0 * np.exp2(semitones / 12, dtype=np.float32), energy, style[None])
+
+    @torch.inference_mode()
+    def features(self, plan: Plan) -> Tensor:
+        inputs = (plan.content, plan.f0, plan.energy, plan.style[:, TIMBRE])
+        return self.trunk(*map(self.tensor, inputs))
+
+    @torch.inference_mode()
+    def generate(self, plan: Plan, features: Tensor) -> np.ndarray:
+        audio = self.generator(features, self.tensor(plan.f0), self.tensor(plan.style[:, TIMBRE]))
+        return audio[0].cpu().numpy()

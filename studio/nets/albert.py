@@ -1,0 +1,33 @@
+"""The phoneme-level ALBERT that gives the planner its sense of the sentence."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from studio.nets.layers import Dense
+
+WIDTH, HEADS, ROUNDS = 768, 12, 12
+
+
+class Albert(nn.Module):
+    def __init__(self, symbols: int) -> None:
+        super().__init__()
+        self.symbols = nn.Parameter(torch.empty(symbols, 128))
+        self.positions = nn.Parameter(torch.empty(512, 128))
+        self.input_norm = nn.LayerNorm(128, eps=1e-12)
+        self.input = Dense(128, WIDTH)
+        self.query_key_value = Dense(WIDTH, 3 * WIDTH)
+        self.attention_output = Dense(WIDTH, WIDTH)
+        self.attention_norm = nn.LayerNorm(WIDTH, eps=1e-12)
+        self.expand = Dense(WIDTH, 2048)
+        self.contract = Dense(2048, WIDTH)
+        self.output_norm = nn.LayerNorm(WIDTH, eps=1e-12)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        x = self.input(self.input_norm(self.symbols[tokens] + self.positions[: tokens.shape[1]]))
+        for _ in range(ROUNDS):  # every round uses the same weights
+            query, key, value = self.query_key_value(x).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+            attended = F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+            x = self.attention_norm(x + self.attention_output(attended))
+            x = self.output_norm(x + self.contract(F.gelu(self.expand(x), approximate="tanh")))
+        return x

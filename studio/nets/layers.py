@@ -1,0 +1,124 @@
+"""The layers that the networks share."""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+class Dense(nn.Module):
+    """A linear map of `span` neighbouring frames: a linear layer, or a plain convolution in time."""
+
+    def __init__(self, inputs: int, outputs: int, span: int = 1, bias: bool = True) -> None:
+        super().__init__()
+        self.span = span
+        bound = 1 / math.sqrt(span * inputs)
+        self.weight = nn.Parameter(torch.empty(outputs, span * inputs).uniform_(-bound, bound))
+        self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
+        self.packed: tuple[Tensor, Tensor | None] | None = None
+
+    def pack(self, dtype: torch.dtype) -> None:
+        """Trade the trainable weight for a copy laid out for oneDNN, which is 2 to 5 times as fast."""
+        weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.detach().to(dtype), 128)
+        self.packed = weight, None if self.bias is None else self.bias.detach().to(dtype)
+        del self.weight
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.packed:
+            x = x.to(self.packed[0].dtype)
+        if self.span > 1:
+            x = F.pad(x, (0, 0, self.span // 2, self.span // 2))
+            x = x.unfold(1, self.span, 1).transpose(2, 3).flatten(2)
+        if self.packed:
+            return torch.ops.mkldnn._linear_pointwise(x.contiguous(), *self.packed, "none", [], "")
+        return F.linear(x, self.weight, self.bias)
+
+
+class Conv(nn.Conv1d):
+    """A strided, dilated or grouped convolution, run as a channels-last image so that nothing is copied."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        image = x.to(self.weight.dtype).contiguous().transpose(1, 2).unsqueeze(2)
+        padding = (0, int(self.padding[0]))
+        stride, dilation = (1, self.stride[0]), (1, self.dilation[0])
+        y = F.conv2d(image, self.weight.unsqueeze(2), self.bias, stride, padding, dilation, self.groups)
+        return y.squeeze(2).transpose(1, 2)
+
+
+class UpConv(nn.ConvTranspose1d):
+    def forward(self, x: Tensor, output_size: list[int] | None = None) -> Tensor:
+        return super().forward(x.to(self.weight.dtype).transpose(1, 2)).transpose(1, 2).contiguous()
+
+
+class Recurrent(nn.LSTM):
+    """The backbone's one kind of LSTM: both directions, 512 channels out."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__(inputs, 256, batch_first=True, bidirectional=True)
+
+    def forward(self, x: Tensor) -> Tensor:  # type: ignore[override]
+        return super().forward(x.float())[0]
+
+
+def spread(x: Tensor, length: int) -> Tensor:
+    """Repeat frames so that they cover `length`. A single frame is left to broadcast."""
+    if x.shape[1] in (1, length):
+        return x
+    return x[:, torch.arange(length, device=x.device) * x.shape[1] // length]
+
+
+class AdaptiveNorm(nn.Module):
+    """Normalise, then scale and shift by a style of shape (batch, 1 or frames, size).
+
+    With `over_time` it is instance norm, whose statistics span the whole pass: the batch must be 1.
+    """
+
+    def __init__(self, channels: int, style_size: int = 128, over_time: bool = False) -> None:
+        super().__init__()
+        self.over_time = over_time
+        self.fc = nn.Linear(style_size, 2 * channels)
+
+    def forward(self, x: Tensor, style: Tensor) -> Tensor:
+        scale, shift = spread(self.fc(style), x.shape[1]).to(x.dtype).chunk(2, dim=-1)
+        if self.over_time:
+            x = F.batch_norm(x.squeeze(0), None, None, training=True).unsqueeze(0)
+        else:
+            x = F.layer_norm(x, x.shape[-1:])
+        return torch.addcmul(shift, x, 1 + scale)
+
+
+class StyledBlock(nn.Module):
+    """StyleTTS2's residual block, which may double the frame rate."""
+
+    def __init__(self, inputs: int, outputs: int, upsample: bool = False) -> None:
+        super().__init__()
+        self.norm1 = AdaptiveNorm(inputs, over_time=True)
+        self.norm2 = AdaptiveNorm(outputs, over_time=True)
+        self.conv1 = Dense(inputs, outputs, 3)
+        self.conv2 = Dense(outputs, outputs, 3)
+        self.conv1x1 = Dense(inputs, outputs, bias=False) if inputs != outputs else nn.Identity()
+        self.pool = UpConv(inputs, inputs, 3, 2, 1, output_padding=1, groups=inputs) if upsample else None
+
+    def forward(self, x: Tensor, style: Tensor) -> Tensor:
+        y = F.leaky_relu(self.norm1(x, style), 0.2)
+        if self.pool:
+            y = self.pool(y)
+        y = self.conv2(F.leaky_relu(self.norm2(self.conv1(y), style), 0.2))
+        return (y + spread(self.conv1x1(x), y.shape[1]).to(y.dtype)) * math.sqrt(0.5)
+
+
+class ConvNeXtBlock(nn.Module):
+    """Mix in time, normalise (under a style if it has one), then mix the channels."""
+
+    def __init__(self, channels: int, kernel: int, style_size: int | None = None) -> None:
+        super().__init__()
+        self.mix = Conv(channels, channels, kernel, padding=kernel // 2, groups=channels)
+        self.norm = AdaptiveNorm(channels, style_size) if style_size else None
+        self.expand = Dense(channels, 3 * channels)
+        self.contract = Dense(3 * channels, channels)
+
+    def forward(self, x: Tensor, style: Tensor | None = None) -> Tensor:
+        y = self.mix(x)
+        y = self.norm(y, style) if self.norm else F.layer_norm(y, y.shape[-1:])
+        return x + self.contract(F.silu(self.expand(y)))

@@ -1,0 +1,34 @@
+"""A plan: what to render, as plain arrays on one time grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studio.grid import CONTENT_RATE
+
+EDGE = "$"  # the token at either end of a pass, which holds the silence there
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One pass of the backbone. Edit it with `dataclasses.replace`, and the engine renders the edit."""
+
+    symbols: str  # one character a token, EDGE at both ends
+    durations: np.ndarray  # (tokens,) content frames of each
+    content: np.ndarray  # (frames, 512)
+    f0: np.ndarray  # (2 * frames,) hertz, near zero where unvoiced
+    energy: np.ndarray  # (2 * frames,)
+    style: np.ndarray  # (1, 256), or (frames, 256) to change along the way
+
+    @property
+    def boundaries(self) -> np.ndarray:
+        """(tokens + 1,) seconds at which each token starts, and the last one ends."""
+        return np.concatenate([[0], np.cumsum(self.durations)]) / CONTENT_RATE
+
+
+def paced(natural: np.ndarray, rates: np.ndarray | float) -> np.ndarray:
+    """Whole frames for each token at these rates. None goes under a frame, so longer ones make up for it."""
+    wanted = np.maximum(natural.round(), 1) / rates
+    spare = np.maximum(wanted - 1, 0)
+    share = max(wanted.sum() - len(wanted), 0) / max(spare.sum(), 1e-9)
+    return 1 + np.diff(np.floor(np.cumsum(spare * share) + 0.5), prepend=0).astype(np.int64)
