@@ -12,13 +12,16 @@ _OWN_PRONOUNCERS = {"ja": "japanese", "ko": "korean", "zh": "mandarin"}
 
 
 def _unfinished(code: str) -> frozenset[str]:
-    """An abbreviation in several parts is listed with and without its spaces, and by its first parts."""
-    keys = [key.lower().removesuffix(".") for key in locale.load(code).abbreviations]
-    spaced = [key.lower().removesuffix(".") for key in locale.load(code).closing_abbreviations if " " in key]
+    """An abbreviation in several parts counts with and without its spaces, and by its opening parts."""
+    tables = locale.load(code)
+    keys = [*tables.abbreviations, *tables.before_numbers]
     openings = [
-        part.removesuffix(".") for key in keys + spaced for part in key.split()[:-1] if part[-1] == "."
+        part for key in (*keys, *tables.closing_abbreviations) for part in key.split()[:-1] if "." in part
     ]
-    return frozenset([*keys, *(key.replace(" ", "") for key in keys), *openings])
+    spellings = [*keys, *(key.replace(" ", "") for key in keys), *openings]
+    return frozenset(
+        {key.lower().removesuffix(".") for key in spellings} - {*tables.also_words, *tables.units}
+    )
 
 
 # Lower case and without the final dot: the abbreviations whose full stop ends no sentence.
@@ -27,7 +30,10 @@ ABBREVIATIONS = {code: _unfinished(code) for code in LANGUAGES if not code.start
 
 @cache
 def reader(code: str) -> Callable[[str], list[Token]]:
-    """A function from a run in this language to its tokens. It may be shared between threads."""
+    """A function from a run in this language to its tokens, which threads may share.
+
+    Letters that the language has no reading for are in no token, so that the caller can deal with them.
+    """
     if code in _OWN_PRONOUNCERS:
         read = import_module(f"{__name__}.{_OWN_PRONOUNCERS[code]}").read
     else:

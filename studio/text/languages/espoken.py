@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from studio.text.espeak import ipa
 from studio.text.languages.pieces import Piece, by_phrase
-from studio.text.script import Token
+from studio.text.script import PUNCTUATION, SYMBOLS, Token
 
 VOICES = {"pt": "pt-br"}
 TIED = {
@@ -23,8 +23,12 @@ TIED = {
     "t^s": "ʦ",
     "t^ʃ": "ʧ",
 }
-GERMAN = {"ɔ^ø": "Y", "ʏ": "y", "??": "ʊɐ"}
-UNKNOWN = re.compile("[^ \u0303ʣʦAIOQSTWYa-fh-zɑɐɒæβɔɕçɖðʤəɚɛɜɟɡɥɨɪʝɯɰŋɳɲɴøɸθœɹɾɻʁɽʂʃʈʧʊʋʌɣɤχʎʒʔˈˌːʰʲ]")
+GERMAN = {"ɔ^ø": "Y", "ʏ": "y"}
+# espeak-ng misreads the start of a number word deep in a compound: the v of "zweitausendvier".
+GERMAN_NUMBER_JOINT = re.compile(
+    "(?:(?<=hundert)|(?<=tausend))(?=ein|zw|dr|vier|fünf|sech|sieb|acht|neun|zehn|elf|erst)|(?<=und)(?=vierzig)"
+)
+UNKNOWN = re.compile(f"[^{SYMBOLS}]|[{PUNCTUATION}]")
 
 
 def read(run: str, pieces: list[Piece], code: str) -> list[Token]:
@@ -32,6 +36,9 @@ def read(run: str, pieces: list[Piece], code: str) -> list[Token]:
 
 
 def _symbols(text: str, code: str) -> str:
+    text = text.replace(". ", " ")  # with a last dot, spelled letters swallow a one-letter word after them
+    if code == "de":
+        text = GERMAN_NUMBER_JOINT.sub("-", text)
     sounds = ipa(text, VOICES.get(code, code), tie="^")
     for old, new in (TIED | GERMAN if code == "de" else TIED).items():
         sounds = sounds.replace(old, new)
@@ -58,8 +65,3 @@ def _cut_like(together: str, apart: list[str]) -> list[str]:
     return [
         together[start:end].strip() or word for (start, end), word in zip(pairwise(cuts), apart, strict=True)
     ]
-
-
-def borrowed(word: str) -> str:
-    """Latin letters inside a language that has no reading for them, such as the G of 5G."""
-    return _alone(word, "en-us") if word.isascii() and any(map(str.isalpha, word)) else ""

@@ -96,10 +96,11 @@ def pronounce(words: list[str]) -> list[list[Syllable]]:
         if TENSE_ACROSS.match(f"{word[-1]} {following}"):
             _tense(next_syllables[0])
         _say_word(word, syllables)
-    for left, right in pairwise(phrase):
-        if len(left) == 1:  # 못 해, 몇 월: a word this short leans on the next
+    for word, (left, right) in zip(words, pairwise(phrase), strict=False):
+        if word in ("못", "몇"):  # these lean on the next word: 못 해, 몇 월
             _link(left[-1], right[0])
-        _assimilate(left[-1], right[0])
+        if len(left) == 1 or "ㄹ" not in (left[-1].coda, right[0].onset):
+            _assimilate(left[-1], right[0])
     return phrase
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import pyopenjtalk
 from pyopenjtalk.types import SurfacePhonemeMapping as Morpheme
@@ -15,6 +16,7 @@ OPENING_PARTICLE = re.compile(
     "は(?![いあぁっー]|じめ|じま|ず[かれさしす]|な[しれび]|や[いくめ]|る[かば]|たら|さみ)|へ(?![えぇーやたん])"
 )
 STAND_IN = "本"
+BEFORE_NAN = re.compile("[でだとてのな]")  # where 何 is nan, not nani
 
 
 def read(run: str, pieces: list[Piece]) -> list[Token]:
@@ -25,6 +27,9 @@ def _words(text: str) -> Iterator[Token]:
     stand_in = STAND_IN if OPENING_PARTICLE.match(text) else ""
     # The two options would load a second dictionary and a neural model for a handful of readings.
     morphemes = pyopenjtalk.g2p_mapping(stand_in + text, use_sudachi_kanji_yomi=False, predict_nani=False)
+    for morpheme, following in pairwise(morphemes):
+        if morpheme["surface"] == "何" and BEFORE_NAN.match(following["surface"]):
+            morpheme["pron"] = "ナン"
     for word in _group(morphemes):
         spans = [part["char_span"] for part in word if part["char_span"][1] > len(stand_in)]
         if spans:

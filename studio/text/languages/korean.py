@@ -3,13 +3,13 @@
 import re
 import unicodedata
 
-from studio.text.languages.hangul import ONSETS, VOWELS, Syllable, pronounce
+from studio.text.languages.hangul import ONSETS, TENSE, VOWELS, Syllable, pronounce
 from studio.text.languages.pieces import Piece, by_phrase
 from studio.text.script import Token
 
 ONSET = dict(zip(ONSETS, "k,k,n,t,t,ɾ,m,p,p,s,s,,ʨ,ʨ,ʨʰ,kʰ,tʰ,pʰ,h".split(","), strict=True))
 VOICED = {"ㄱ": "ɡ", "ㄷ": "d", "ㅂ": "b", "ㅈ": "ʥ"}
-VOWEL = dict(zip(VOWELS, "a e ja je ʌ e jʌ je o wa we we jo u wʌ we wi ju ɯ ɯi i".split(), strict=True))
+VOWEL = dict(zip(VOWELS, "a e ja je ɔ e jɔ je o wa we we jo u wɔ we wi ju ɯ ɯi i".split(), strict=True))
 CODA = {"": "", "ㄱ": "k", "ㄴ": "n", "ㄷ": "t", "ㄹ": "l", "ㅁ": "m", "ㅂ": "p", "ㅇ": "ŋ"}
 
 LATIN_NAMES = "에이 비 씨 디 이 에프 지 에이치 아이 제이 케이 엘 엠 엔 오 피 큐 알 에스 티 유 브이 더블유 엑스 와이 제트"
@@ -40,6 +40,10 @@ def _in_syllables(word: str) -> str:
 def _symbols(word: list[Syllable]) -> str:
     sounds = ""
     for syllable in word:
-        onset = VOICED.get(syllable.onset, ONSET[syllable.onset]) if sounds else ONSET[syllable.onset]
+        onset = ONSET[syllable.onset]
+        if sounds and syllable.onset in VOICED:
+            onset = VOICED[syllable.onset]
+        elif sounds[-1:] in VOWEL.values() and syllable.onset in TENSE.values():
+            onset *= 2  # a long closure is what marks a tense consonant between vowels
         sounds += onset + VOWEL[syllable.vowel] + CODA[syllable.coda]
-    return re.sub("s(?=[ij])", "ɕ", sounds).replace("lɾ", "ll")
+    return re.sub("s+(?=[ij])", lambda hiss: "ɕ" * len(hiss[0]), sounds).replace("lɾ", "ll")

@@ -59,6 +59,7 @@ class Locale:
     abbreviations: dict[str, str] = field(default_factory=dict)
     closing_abbreviations: dict[str, str] = field(default_factory=dict)  # these may end a sentence
     before_numbers: dict[str, str] = field(default_factory=dict)  # abbreviations only where a number follows
+    also_words: list[str] = field(default_factory=list)  # of those, the ones that can end a sentence as words
     initialisms: list[str] = field(default_factory=list)  # spelled out, though they look like words
 
     def compile(self, pattern: str) -> re.Pattern[str]:

@@ -34,7 +34,7 @@ def by_phrase(run: str, pieces: list[Piece], pronounce: Callable[[list[str]], li
         sounds = iter(pronounce([word for piece in phrase for word in piece.spoken.split()]))
         for piece in phrase:
             tokens.append(Token(*piece, " ".join(filter(None, [next(sounds) for _ in piece.spoken.split()]))))
-    return tokens
+    return [token for token in tokens if token.phonemes]
 
 
 def by_segment(run: str, pieces: list[Piece], segment: Callable[[str], Iterable[Token]]) -> list[Token]:
@@ -44,12 +44,12 @@ def by_segment(run: str, pieces: list[Piece], segment: Callable[[str], Iterable[
         text, origins = _spoken_text(run, group)
         for word in segment(text):
             spans = [span for span in origins[word.start : word.end] if span]
-            if not spans:
+            if not (spans and word.phonemes):
                 continue
             token = word._replace(start=spans[0][0], end=spans[-1][1])
             if tokens and token.start < tokens[-1].end:
                 last = tokens.pop()
-                sounds = f"{last.phonemes} {token.phonemes}".strip()
+                sounds = f"{last.phonemes} {token.phonemes}"
                 token = Token(last.start, token.end, last.spoken + token.spoken, sounds)
             tokens.append(token)
     return tokens

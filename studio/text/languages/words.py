@@ -58,6 +58,7 @@ def word(match: re.Match[str], locale: Locale) -> str:
 
 
 def _is_unpronounceable(letters: str, neighbours: tuple[str, str]) -> bool:
+    letters = "".join(unicodedata.normalize("NFD", letter)[0] for letter in letters)
     if not re.fullmatch(rf"[A-Z]{{2,{MAX_INITIALS}}}", letters):
         return False
     shouted = "".join(neighbours).isupper()
