@@ -1,1 +1,27 @@
-"""Melisma, an open voice studio."""
+"""Melisma, an open voice studio. PyTorch is imported only when something is first spoken."""
+
+from studio.dubbing import dub, stream_dub
+from studio.errors import InputError
+from studio.library import find_voice, voices
+from studio.retakes import retake
+from studio.speech import phonemes, say, stream
+from studio.take import Take, save_stream
+from studio.text.documents import read_document
+from studio.voice import Voice, blend
+
+__all__ = [
+    "InputError",
+    "Take",
+    "Voice",
+    "blend",
+    "dub",
+    "find_voice",
+    "phonemes",
+    "read_document",
+    "retake",
+    "save_stream",
+    "say",
+    "stream",
+    "stream_dub",
+    "voices",
+]

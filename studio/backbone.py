@@ -10,7 +10,7 @@ from torch import Tensor
 
 from studio import hub
 from studio.device import Net, freeze
-from studio.grid import PITCH_RATE, CONTENT_RATE, PROSODY, TIMBRE
+from studio.grid import CONTENT_RATE, PITCH_RATE, PROSODY, TIMBRE
 from studio.nets.generator import Generator
 from studio.nets.planner import Planner
 from studio.nets.trunk import Trunk
@@ -34,7 +34,9 @@ class Backbone:
             net = kind()
         with safe_open(hub.backbone_weights(), "pt") as file:
             names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
-            net.load_state_dict({name.removeprefix(prefix): file.get_tensor(name) for name in names}, assign=True)
+            net.load_state_dict(
+                {name.removeprefix(prefix): file.get_tensor(name) for name in names}, assign=True
+            )
         return freeze(net, self.device, self.dtype)
 
     def tensor(self, array: np.ndarray) -> Tensor:
@@ -56,10 +58,14 @@ class Backbone:
         phrasing = self.planner.phrase(tokens, prosody)
         durations = paced(self.planner.durations(phrasing, prosody)[0].cpu().numpy(), rate)
         token_at = np.repeat(np.arange(len(symbols)), durations)
-        f0, energy = (curve[0].cpu().numpy() for curve in self.planner.contours(phrasing[:, token_at], prosody))
+        f0, energy = (
+            curve[0].cpu().numpy() for curve in self.planner.contours(phrasing[:, token_at], prosody)
+        )
         semitones = np.broadcast_to(pitch, len(symbols))[token_at].repeat(PITCH_RATE // CONTENT_RATE)
         content = self.planner.content(tokens)[0].cpu().numpy()[token_at]
-        return Plan(symbols, durations, content, f0 * np.exp2(semitones / 12, dtype=np.float32), energy, style[None])
+        return Plan(
+            symbols, durations, content, f0 * np.exp2(semitones / 12, dtype=np.float32), energy, style[None]
+        )
 
     @torch.inference_mode()
     def features(self, plan: Plan) -> Tensor:

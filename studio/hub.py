@@ -16,7 +16,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("MELISMA_CACHE") or Path.home() / ".cache" / "melisma")
 
 
-def fetch(filename: str) -> Path:
+def fetch(filename: str, otherwise: str = "then try again") -> Path:
     """The hub's client shows progress, never leaves half a file, and asks nothing for a cached revision."""
     from huggingface_hub import hf_hub_download
 
@@ -25,7 +25,7 @@ def fetch(filename: str) -> Path:
     except Exception as error:  # the client passes on its HTTP library's errors as well as its own
         raise InputError(
             f"Could not fetch {filename} of {REPOSITORY} from the Hugging Face hub "
-            f"({type(error).__name__}): check your connection and free disk space, then try again."
+            f"({type(error).__name__}): check your connection and free disk space, {otherwise}."
         ) from error
 
 

@@ -88,7 +88,9 @@ def _parameters(graph: onnx.GraphProto) -> Iterator[tuple[str, np.ndarray]]:
             yield from _lstm(module, *map(take, node.input[1:4]))
 
 
-def _lstm(module: str, inputs: np.ndarray, hidden: np.ndarray, bias: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+def _lstm(
+    module: str, inputs: np.ndarray, hidden: np.ndarray, bias: np.ndarray
+) -> Iterator[tuple[str, np.ndarray]]:
     input_bias, hidden_bias = np.split(bias, 2, axis=1)
     parts = {"weight_ih": inputs, "weight_hh": hidden, "bias_ih": input_bias, "bias_hh": hidden_bias}
     for name, directions in parts.items():

@@ -22,7 +22,8 @@ class SnakeBlock(nn.Module):
     def __init__(self, channels: int, kernel: int) -> None:
         super().__init__()
         self.convs1 = nn.ModuleList(
-            Conv(channels, channels, kernel, dilation=step, padding=step * (kernel // 2)) for step in (1, 3, 5)
+            Conv(channels, channels, kernel, dilation=step, padding=step * (kernel // 2))
+            for step in (1, 3, 5)
         )
         self.convs2 = nn.ModuleList(Conv(channels, channels, kernel, padding=kernel // 2) for _ in range(3))
         self.adain1 = nn.ModuleList(AdaptiveNorm(channels, over_time=True) for _ in range(3))

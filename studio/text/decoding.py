@@ -4,9 +4,9 @@ import re
 
 from studio.errors import InputError
 from studio.files import StrPath, reading
+from studio.text.script import MAX_CHARACTERS
 
 MAX_TEXT_BYTES = 30_000_000
-MAX_CHARACTERS = 10_000_000
 
 _SIGNATURES = {
     b"%PDF-": "a PDF",

@@ -25,6 +25,12 @@ SYMBOLS = (  # all that the backbone can read, in the order of its vocabulary, l
 MAX_CHARACTERS = 10_000_000  # in one text: three times War and Peace
 MAX_SYMBOLS = 510  # in one pass of the backbone
 MAX_WORD_SYMBOLS = 400  # so that any word fits a pass
+_AS_IPA = str.maketrans({"A": "eɪ", "I": "aɪ", "W": "aʊ", "Y": "ɔɪ", "O": "oʊ", "Q": "əʊ", "T": "ɾ", "S": "ss"})
+
+
+def as_ipa(symbols: str) -> str:
+    """The backbone's symbols with its capitals, which are its own shorthand, written out."""
+    return symbols.translate(_AS_IPA)
 
 
 class Token(NamedTuple):
@@ -73,3 +79,11 @@ class Sentence:
     @property
     def text(self) -> str:
         return "".join(word.written for word in self.words).strip()
+
+    @property
+    def spoken(self) -> str:
+        return " ".join(word.spoken for word in self.words)
+
+    @property
+    def ipa(self) -> str:
+        return as_ipa("".join(word.symbols for word in self.words)).strip()

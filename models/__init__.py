@@ -1,0 +1,1 @@
+"""The models that Melisma trains, and the code that their training shares."""

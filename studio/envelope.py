@@ -1,0 +1,53 @@
+"""The Envelope: what a voice sounds like from moment to moment, with the pitch left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from studio.grid import SAMPLE_RATE
+
+BANDS = 96
+FLOOR = -13.0  # silence, 87 dB under speech at its usual level
+_KNEE = 1500.0  # hertz: bands are evenly spaced well below it, and in proportion well above
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """Two spectra a frame, 160 frames a second, at `band_centres`.
+
+    Values are natural logs of gains on sources of unit power, so a flat spectrum of 0 gives an RMS of 1
+    whatever the F0.
+    """
+
+    harmonic: np.ndarray  # (frames, BANDS), for the pulse train
+    noise: np.ndarray  # (frames, BANDS)
+
+    @property
+    def bands(self) -> np.ndarray:
+        """Both spectra side by side, as the networks take them."""
+        return np.concatenate([self.harmonic, self.noise], axis=1)
+
+    @property
+    def voiced(self) -> np.ndarray:
+        """The frames in which the pulses stand above the noise."""
+        return self.harmonic.max(axis=1) > np.maximum(self.noise.max(axis=1), -4)
+
+    @classmethod
+    def from_bands(cls, bands: np.ndarray) -> "Envelope":
+        return cls(bands[:, :BANDS], bands[:, BANDS:])
+
+
+def band_centres(count: int = BANDS) -> np.ndarray:
+    return _KNEE * np.expm1(np.linspace(0, np.log1p(SAMPLE_RATE / 2 / _KNEE), count))
+
+
+def interpolation(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The matrix (known, wanted) that joins values at the known points with straight lines."""
+    return np.stack([np.interp(wanted, known, row) for row in np.eye(len(known))]).astype(np.float32)
+
+
+def minimum_phase(log_gains: np.ndarray) -> np.ndarray:
+    """The phase of the causal filter with these gains, given from 0 Hz to half the sample rate."""
+    cepstrum = np.fft.irfft(log_gains)
+    cepstrum[..., cepstrum.shape[-1] // 2 :] = 0
+    return 2 * np.fft.rfft(cepstrum).imag

@@ -1,0 +1,112 @@
+"""Finding a voice: built in, in the user's folder, one of Kokoro's, a file, or a blend of these."""
+
+import difflib
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from studio import hub
+from studio.bundled import ASSETS
+from studio.errors import InputError
+from studio.voice import SUFFIXES, Voice, blend
+
+VoiceLike = str | os.PathLike[str] | Voice
+
+DEFAULTS = {
+    "en-us": "wren",
+    "en-gb": "imogen",
+    "es": "lucia",
+    "fr": "elodie",
+    "it": "chiara",
+    "pt": "iara",
+    "de": "greta",
+    "hi": "meera",
+    "ja": "haruka",
+    "ko": "seoyeon",
+    "zh": "lanying",
+}
+KOKORO = [
+    f"{group}_{name}"
+    for group, names in {
+        "af": "alloy aoede bella heart jessica kore nicole nova river sarah sky",
+        "am": "adam echo eric fenrir liam michael onyx puck santa",
+        "bf": "alice emma isabella lily",
+        "bm": "daniel fable george lewis",
+        "ef": "dora",
+        "em": "alex santa",
+        "ff": "siwis",
+        "hf": "alpha beta",
+        "hm": "omega psi",
+        "if": "sara",
+        "im": "nicola",
+        "jf": "alpha gongitsune nezumi tebukuro",
+        "jm": "kumo",
+        "pf": "dora",
+        "pm": "alex santa",
+        "zf": "xiaobei xiaoni xiaoxiao xiaoyi",
+        "zm": "yunjian yunxi yunxia yunyang",
+    }.items()
+    for name in names.split()
+]
+MOST_BLENDED = 64
+_WEIGHTED = re.compile(r"(.*):\s*([-+]?[\d.]+)", re.DOTALL)
+
+
+def _files() -> dict[str, Path]:
+    """By lower-case name. The user's folder wins, so that a new built-in never replaces their voice."""
+    folders = [ASSETS / "voices"]
+    if chosen := os.environ.get("MELISMA_VOICES"):
+        folders.append(Path(chosen).expanduser())
+        if not folders[-1].is_dir():
+            raise InputError(f"MELISMA_VOICES is '{chosen}', which is not a folder.")
+    paths = (path for folder in folders for path in sorted(folder.glob("[!.]*")))
+    return {path.stem.lower(): path for path in paths if path.suffix.lower() in SUFFIXES}
+
+
+def voices() -> list[str]:
+    """The names of the built-in voices, then of those in the MELISMA_VOICES folder."""
+    return list(_files())
+
+
+def named_voice(name: str) -> Voice:
+    """A name, or a blend of names such as "wren:2+silas". Never a path: it may come from a stranger."""
+    return _blend_of(name, _by_name)
+
+
+def find_voice(voice: VoiceLike) -> Voice:
+    """As `named_voice`, with files allowed too."""
+    if isinstance(voice, Voice):
+        return voice
+    if not isinstance(voice, str) or (_is_path(voice) and os.path.isfile(voice)):  # noqa: PTH113
+        return Voice.load(voice)
+    return _blend_of(voice, lambda part: Voice.load(part) if _is_path(part) else _by_name(part))
+
+
+def _is_path(text: str) -> bool:
+    return text.lower().endswith(SUFFIXES) or "/" in text or os.sep in text
+
+
+def _blend_of(recipe: str, find: Callable[[str], Voice]) -> Voice:
+    parts = [part.strip() for part in recipe.split("+")]
+    if len(parts) > MOST_BLENDED:
+        raise InputError(f"A blend can have at most {MOST_BLENDED} voices.")
+    weighted = []
+    for part in parts:
+        match = _WEIGHTED.fullmatch(part)
+        try:
+            weighted.append((find(match[1].strip()), float(match[2])) if match else (find(part), 1.0))
+        except ValueError as error:
+            raise InputError(f"The weight in '{part}' is not a number.") from error
+    return weighted[0][0] if len(parts) == 1 else blend(weighted)
+
+
+def _by_name(name: str) -> Voice:
+    files, key = _files(), name.lower()
+    if key in files:
+        return Voice.load(files[key])
+    if key in KOKORO:
+        return Voice.load(hub.fetch(f"voices/{key}.bin", "or put it in a folder that MELISMA_VOICES names"))
+    close = difflib.get_close_matches(key[:80], [*files, *KOKORO], 1)
+    advice = f"did you mean '{close[0]}'?" if close else "`melisma voices` lists them."
+    raise InputError(f"There is no voice called {name[:80]!r}: {advice}")

@@ -1,0 +1,130 @@
+"""A take: audio, with the words and plans that made it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from studio.audio.output import audio_writer
+from studio.captions import caption_writer
+from studio.files import StrPath
+from studio.grid import SAMPLE_RATE
+from studio.plan import Plan
+from studio.settings import Settings
+from studio.text.script import Sentence, Word
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimedWord(Word):
+    start: float  # seconds
+    end: float
+    sentence: int  # its sentence's place in the whole text
+    offsets: tuple[float, ...] = field(repr=False)  # seconds from `start` to each of its phonemes
+    plan: Plan = field(repr=False, compare=False)  # of the pass that spoke it
+
+    def moved(self, seconds: float, sentences: int = 0) -> "TimedWord":
+        start, end = self.start + seconds, self.end + seconds
+        return replace(self, start=start, end=end, sentence=self.sentence + sentences)
+
+
+class TimedPhoneme(NamedTuple):
+    symbol: str
+    start: float
+    end: float
+    language: str
+
+
+@dataclass(frozen=True)
+class TimedSentence(Sentence):
+    words: tuple[TimedWord, ...]
+
+    @property
+    def start(self) -> float:
+        return self.words[0].start
+
+    @property
+    def end(self) -> float:
+        return self.words[-1].end
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    audio: np.ndarray = field(repr=False)  # mono float32
+    words: list[TimedWord] = field(repr=False)
+    f0: np.ndarray = field(repr=False)  # hertz, 160 values a second, zero where there is no voice
+    settings: Settings
+    sample_rate: int = SAMPLE_RATE
+
+    @property
+    def duration(self) -> float:
+        return len(self.audio) / self.sample_rate
+
+    @property
+    def sentences(self) -> list[TimedSentence]:
+        return list(_sentences(self.words))
+
+    @property
+    def phonemes(self) -> list[TimedPhoneme]:
+        """The alignment of symbols to the sound."""
+        return [
+            TimedPhoneme(symbol, word.start + start, word.start + end, word.language)
+            for word in self.words
+            for symbol, (start, end) in zip(
+                word.phonemes, pairwise([*word.offsets, word.end - word.start]), strict=True
+            )
+        ]
+
+    @property
+    def plans(self) -> list[Plan]:
+        return list({id(word.plan): word.plan for word in self.words}.values())
+
+    def save(self, path: StrPath, sample_rate: int | None = None) -> None:
+        """As WAV, FLAC, MP3 or Ogg, by the extension."""
+        save_stream([self], path, sample_rate)
+
+    def save_captions(self, path: StrPath) -> None:
+        """As SRT or VTT captions, or JSON word times, by the extension."""
+        save_stream([self], None, captions=[path])
+
+    @classmethod
+    def join(cls, takes: Iterable["Take"]) -> "Take":
+        """The pieces of a stream, end to end."""
+        pieces = list(takes)
+        audio, f0 = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("audio", "f0"))
+        return cls(audio, list(_running_words(pieces)), f0, pieces[0].settings)
+
+
+def _running_words(pieces: Iterable[Take]) -> Iterator[TimedWord]:
+    samples = 0
+    for piece in pieces:
+        yield from (word.moved(samples / SAMPLE_RATE) for word in piece.words)
+        samples += len(piece.audio)
+
+
+def _sentences(words: Iterable[TimedWord]) -> Iterator[TimedSentence]:
+    return (TimedSentence(tuple(group)) for _, group in groupby(words, lambda word: word.sentence))
+
+
+def save_stream(
+    pieces: Iterable[Take],
+    path: StrPath | None,
+    sample_rate: int | None = None,
+    captions: Sequence[StrPath] = (),
+) -> None:
+    """Write audio and captions as the pieces arrive, holding none. If anything fails, no file changes."""
+    with ExitStack() as stack:
+        caption_writers = [stack.enter_context(caption_writer(target)) for target in captions]
+        write = None if path is None else stack.enter_context(audio_writer(path, SAMPLE_RATE, sample_rate))
+
+        def written() -> Iterator[Take]:
+            for piece in pieces:
+                if write:
+                    write(piece.audio)
+                yield piece
+
+        for sentence in _sentences(_running_words(written())):
+            for write_caption in caption_writers:
+                write_caption(sentence.words)

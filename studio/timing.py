@@ -1,0 +1,63 @@
+"""Where each word of a pass is heard."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from itertools import accumulate
+
+import numpy as np
+
+from studio.grid import ENVELOPE_HOP, ENVELOPE_RATE
+from studio.passes import Pass
+from studio.plan import Plan
+from studio.take import TimedWord
+from studio.text.script import Word
+
+AUDIBLE = 10 ** (-31 / 20)  # of the RMS of speech
+LEAD = 0.055  # seconds that the sound runs ahead of its token
+SHORTEST_SILENCE = 8  # frames
+
+
+def audible_frames(audio: np.ndarray) -> np.ndarray:
+    power = np.square(audio.reshape(-1, ENVELOPE_HOP)).mean(axis=1)
+    speech = power[power >= 0.01 * power.max()].mean()
+    return np.convolve(power, [0.25, 0.5, 0.25], "same") >= speech * AUDIBLE**2
+
+
+def sounding_span(audible: np.ndarray, plan: Plan) -> tuple[int, int]:
+    """The first frame of speech and the one after its last, passing over stray sounds in the edges."""
+    starts, ends = _silences(audible)
+    first, last = (plan.boundaries[[1, -3]] - LEAD) * ENVELOPE_RATE
+    apart = ends - starts >= 2 * SHORTEST_SILENCE
+    start = ends[(starts == 0) | (apart & (ends < first + SHORTEST_SILENCE))].max(initial=0)
+    end = starts[(ends == len(audible)) | (apart & (starts > last))].min(initial=len(audible))
+    return (int(start), int(end)) if start < end else (0, len(audible))
+
+
+def _silences(audible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    edges = np.flatnonzero(np.diff(audible, prepend=True, append=True))
+    return edges[::2], edges[1::2]
+
+
+def timed_words(spoken: Pass, plan: Plan, audible: np.ndarray, span: tuple[int, int]) -> Iterator[TimedWord]:
+    """Times come from the plan, and from the sound itself wherever a word borders on silence."""
+    heard = plan.boundaries - LEAD
+    starts = accumulate((len(word.symbols) for word in spoken.words), initial=1)
+    firsts = np.array([start + len(word.before) for start, word in zip(starts, spoken.words, strict=False)])
+    lasts = firsts + [len(word.phonemes) for word in spoken.words]
+    edges = np.stack([heard[firsts], heard[lasts]], axis=1)
+    quiet_from, quiet_to = (frames / ENVELOPE_RATE for frames in _silences(audible))
+    for i in range(len(edges) - 1):
+        overlap = np.minimum(quiet_to, edges[i + 1, 0]) - np.maximum(quiet_from, edges[i, 1])
+        may_pause = firsts[i + 1] - lasts[i] > 1
+        if overlap.max(initial=0) >= (1 if may_pause else 2) * SHORTEST_SILENCE / ENVELOPE_RATE:
+            edges[i, 1], edges[i + 1, 0] = quiet_from[overlap.argmax()], quiet_to[overlap.argmax()]
+        else:
+            edges[i, 1] = edges[i + 1, 0]
+    edges[0, 0], edges[-1, 1] = span[0] / ENVELOPE_RATE, span[1] / ENVELOPE_RATE
+    edges = np.maximum.accumulate(edges.clip(edges[0, 0], edges[-1, 1]).ravel()).reshape(-1, 2)
+    for word, sentence, first, last, (start, end) in zip(
+        spoken.words, spoken.sentences, firsts, lasts, edges.tolist(), strict=True
+    ):
+        offsets = (0.0, *(heard[first + 1 : last].clip(start, end) - start).tolist())[: last - first]
+        written = {field.name: getattr(word, field.name) for field in fields(Word)}
+        yield TimedWord(**written, start=start, end=end, sentence=sentence, offsets=offsets, plan=plan)
