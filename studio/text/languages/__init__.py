@@ -1,5 +1,6 @@
 """Readers for every language but English: a run of one sentence in, a token for each written word out."""
 
+import re
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
@@ -9,6 +10,7 @@ from studio.text.languages.normaliser import normalise
 from studio.text.script import LANGUAGES, Token
 
 _OWN_PRONOUNCERS = {"ja": "japanese", "ko": "korean", "zh": "mandarin"}
+_RELEASED_STOP = re.compile("(?<!s)[ptk](?=[ɹlwj]?[ˈˌ]?[AIOQWYaiuæɑɒɔəɛɜɪʊʌᵻ])")
 
 
 def _unfinished(code: str) -> frozenset[str]:
@@ -44,3 +46,14 @@ def reader(code: str) -> Callable[[str], list[Token]]:
 def url_words(code: str) -> dict[str, str]:
     """What ".", "/" and "@" are called in an address."""
     return dict(locale.load(code).url)
+
+
+def accented(english: str, host: str) -> str:
+    """English phonemes respelled to keep their sound inside a sentence in the language `host`.
+
+    There the backbone hears a flapped t as d or r. Where aspiration is written out, a bare p, t or k
+    comes out like b, d or g.
+    """
+    if host in (*_OWN_PRONOUNCERS, "hi"):
+        english = english.replace("T", "t")
+    return _RELEASED_STOP.sub(r"\g<0>ʰ", english) if host in _OWN_PRONOUNCERS else english

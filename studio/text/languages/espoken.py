@@ -1,4 +1,4 @@
-"""The languages that espeak-ng pronounces: a phrase at a time, for liaison and stress, then cut into words."""
+"""The languages that espeak-ng pronounces, a phrase at a time for the sake of liaison and stress."""
 
 import re
 from difflib import SequenceMatcher
@@ -56,7 +56,7 @@ def _sounds(words: list[str], code: str) -> list[str]:
 
 
 def _cut_like(together: str, apart: list[str]) -> list[str]:
-    """Cut a phrase where its words, said one by one, end: espeak-ng runs some words together and splits others."""
+    """Cut a phrase where its words end when said alone: espeak-ng joins some words and splits others."""
     model = " ".join(apart)
     places = [len(together)] * (len(model) + 2)
     for _, start, end, other_start, other_end in SequenceMatcher(None, model, together, False).get_opcodes():

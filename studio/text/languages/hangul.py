@@ -6,10 +6,10 @@ from itertools import pairwise
 
 ONSETS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
 VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
-CODAS = [
-    "",
-    *"ㄱ ㄲ ㄱㅅ ㄴ ㄴㅈ ㄴㅎ ㄷ ㄹ ㄹㄱ ㄹㅁ ㄹㅂ ㄹㅅ ㄹㅌ ㄹㅍ ㄹㅎ ㅁ ㅂ ㅂㅅ ㅅ ㅆ ㅇ ㅈ ㅊ ㅋ ㅌ ㅍ ㅎ".split(),
-]
+CLUSTERS = {"ㄳ": "ㄱㅅ", "ㄵ": "ㄴㅈ", "ㄶ": "ㄴㅎ", "ㅄ": "ㅂㅅ"} | {
+    cluster: "ㄹ" + second for cluster, second in zip("ㄺㄻㄼㄽㄾㄿㅀ", "ㄱㅁㅂㅅㅌㅍㅎ", strict=True)
+}
+CODAS = ["", *(CLUSTERS.get(coda, coda) for coda in "ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ")]
 FIRST_SYLLABLE = ord("가")
 
 TENSE = dict(zip("ㄱㄷㅂㅅㅈ", "ㄲㄸㅃㅆㅉ", strict=True))
@@ -88,15 +88,13 @@ def pronounce(words: list[str]) -> list[list[Syllable]]:
     """The syllables of words in Hangul, as they sound when said in one breath."""
     words = [_respell(word) for word in words]
     phrase = [[Syllable.of(letter) for letter in word] for word in words]
-    for word, following, syllables, next_syllables in zip(
-        words, [*words[1:], ""], phrase, [*phrase[1:], []], strict=True
-    ):
+    for word, syllables in zip(words, phrase, strict=True):
         for match in TENSE_AHEAD.finditer(word):
             _tense(syllables[match.end()])
-        if TENSE_ACROSS.match(f"{word[-1]} {following}"):
-            _tense(next_syllables[0])
         _say_word(word, syllables)
-    for word, (left, right) in zip(words, pairwise(phrase), strict=False):
+    for (word, following), (left, right) in zip(pairwise(words), pairwise(phrase), strict=True):
+        if TENSE_ACROSS.match(f"{word[-1]} {following}"):
+            _tense(right[0])
         if word in ("못", "몇"):  # these lean on the next word: 못 해, 몇 월
             _link(left[-1], right[0])
         if len(left) == 1 or "ㄹ" not in (left[-1].coda, right[0].onset):

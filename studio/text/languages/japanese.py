@@ -11,7 +11,7 @@ from studio.text.languages import kana
 from studio.text.languages.pieces import Piece, by_segment
 from studio.text.script import Token
 
-# A run that follows an English word often opens with that word's particle, which needs a noun to be read as one.
+# A run after an English word often opens with that word's particle, which needs a noun to be read as one.
 OPENING_PARTICLE = re.compile(
     "は(?![いあぁっー]|じめ|じま|ず[かれさしす]|な[しれび]|や[いくめ]|る[かば]|たら|さみ)|へ(?![えぇーやたん])"
 )
@@ -25,6 +25,7 @@ def read(run: str, pieces: list[Piece]) -> list[Token]:
 
 def _words(text: str) -> Iterator[Token]:
     stand_in = STAND_IN if OPENING_PARTICLE.match(text) else ""
+    text = re.sub(r"\bー+", lambda marks: "、" * len(marks[0]), text)  # no vowel to lengthen
     # The two options would load a second dictionary and a neural model for a handful of readings.
     morphemes = pyopenjtalk.g2p_mapping(stand_in + text, use_sudachi_kanji_yomi=False, predict_nani=False)
     for morpheme, following in pairwise(morphemes):

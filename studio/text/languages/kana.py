@@ -2,6 +2,8 @@
 
 import re
 
+from studio.text.languages.locale import table
+
 ROWS = {
     "": "アイウエオ",
     "k": "カキクケコ",
@@ -19,14 +21,15 @@ ROWS = {
 }
 SMALL_VOWELS = dict(zip("ァィゥェォ", "aiɯeo", strict=True))
 SMALL_GLIDES = {"ャ": "a", "ュ": "ɨ", "ョ": "o", "ェ": "e"}
-IRREGULAR = (
-    "キkʲi ギɡʲi シɕi ジʥi チʨi ヂʥi ニɲi ヒçi ビbʲi ピpʲi ミmʲi リɾʲi スsɨ ズzɨ ツʦɨ ヅzɨ フɸɯ "
-    "ヤja ユjɯ ヨjo ャja ュjɯ ョjo ワβa ヮβa ヰi ヱe ヲo ヴvɯ ヵka ヶke ンɴ ッʔ ーː"
+IRREGULAR = table(
+    "キ:kʲi ギ:ɡʲi シ:ɕi ジ:ʥi チ:ʨi ヂ:ʥi ニ:ɲi ヒ:çi ビ:bʲi ピ:pʲi ミ:mʲi リ:ɾʲi "
+    "ス:sɨ ズ:zɨ ツ:ʦɨ ヅ:zɨ フ:ɸɯ "
+    "ヤ:ja ユ:jɯ ヨ:jo ャ:ja ュ:jɯ ョ:jo ワ:βa ヮ:βa ヰ:i ヱ:e ヲ:o ヴ:vɯ ヵ:ka ヶ:ke ン:ɴ ッ:ʔ ー:ː"
 )
 MORAS = (
     {kana: onset + vowel for onset, row in ROWS.items() for kana, vowel in zip(row, "aiɯeo", strict=True)}
     | SMALL_VOWELS
-    | {entry[0]: entry[1:] for entry in IRREGULAR.split()}
+    | IRREGULAR
 )
 GLIDING_ONSETS = {"イ": "j", "ウ": "β", "ク": "kᵝ", "グ": "ɡᵝ"}
 NASAL_BEFORE = {"m": "mpb", "ŋ": "kɡ", "ɲ": "ɲʨʥ", "n": "ntdɾz"}

@@ -1,24 +1,31 @@
-"""Korean sounds as backbone symbols. The backbone never heard Korean, so it borrows from its other languages."""
+"""Korean sounds as symbols borrowed from the backbone's other languages, since it never heard Korean."""
 
 import re
 import unicodedata
 
-from studio.text.languages.hangul import ONSETS, TENSE, VOWELS, Syllable, pronounce
+from studio.text.languages.hangul import TENSE, VOWELS, Syllable, pronounce
+from studio.text.languages.locale import table
 from studio.text.languages.pieces import Piece, by_phrase
 from studio.text.script import Token
 
-ONSET = dict(zip(ONSETS, "k,k,n,t,t,ɾ,m,p,p,s,s,,ʨ,ʨ,ʨʰ,kʰ,tʰ,pʰ,h".split(","), strict=True))
-VOICED = {"ㄱ": "ɡ", "ㄷ": "d", "ㅂ": "b", "ㅈ": "ʥ"}
-VOWEL = dict(zip(VOWELS, "a e ja je ɔ e jɔ je o wa we we jo u wɔ we wi ju ɯ ɯi i".split(), strict=True))
-CODA = {"": "", "ㄱ": "k", "ㄴ": "n", "ㄷ": "t", "ㄹ": "l", "ㅁ": "m", "ㅂ": "p", "ㅇ": "ŋ"}
-
-LATIN_NAMES = "에이 비 씨 디 이 에프 지 에이치 아이 제이 케이 엘 엠 엔 오 피 큐 알 에스 티 유 브이 더블유 엑스 와이 제트"
-CONSONANT_NAMES = (
-    "기역 쌍기역 니은 디귿 쌍디귿 리을 미음 비읍 쌍비읍 시옷 쌍시옷 이응 지읒 쌍지읒 치읓 크 티읕 피읖 흐"
+ONSET = table(
+    "ㄱ:k ㄲ:k ㅋ:kʰ ㄷ:t ㄸ:t ㅌ:tʰ ㅂ:p ㅃ:p ㅍ:pʰ ㅈ:ʨ ㅉ:ʨ ㅊ:ʨʰ ㅅ:s ㅆ:s ㄴ:n ㄹ:ɾ ㅁ:m ㅎ:h ㅇ:"
 )
+VOICED = table("ㄱ:ɡ ㄷ:d ㅂ:b ㅈ:ʥ")
+VOWEL = table(
+    "ㅏ:a ㅐ:e ㅓ:ɔ ㅔ:e ㅗ:o ㅜ:u ㅡ:ɯ ㅣ:i ㅑ:ja ㅒ:je ㅕ:jɔ ㅖ:je ㅛ:jo ㅠ:ju "
+    "ㅘ:wa ㅙ:we ㅚ:we ㅝ:wɔ ㅞ:we ㅟ:wi ㅢ:ɯi"
+)
+CODA = table(": ㄱ:k ㄴ:n ㄷ:t ㄹ:l ㅁ:m ㅂ:p ㅇ:ŋ")
+
 # Lone ㅋ and ㅎ are nearly always laughter, so they get their sound and not their name.
 LETTER_NAMES = str.maketrans(
-    dict(zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ" + ONSETS, f"{LATIN_NAMES} {CONSONANT_NAMES}".split(), strict=True))
+    table(
+        "A:에이 B:비 C:씨 D:디 E:이 F:에프 G:지 H:에이치 I:아이 J:제이 K:케이 L:엘 M:엠 N:엔 O:오 P:피 "
+        "Q:큐 R:알 S:에스 T:티 U:유 V:브이 W:더블유 X:엑스 Y:와이 Z:제트 "
+        "ㄱ:기역 ㄴ:니은 ㄷ:디귿 ㄹ:리을 ㅁ:미음 ㅂ:비읍 ㅅ:시옷 ㅇ:이응 ㅈ:지읒 ㅊ:치읓 ㅌ:티읕 ㅍ:피읖 "
+        "ㄲ:쌍기역 ㄸ:쌍디귿 ㅃ:쌍비읍 ㅆ:쌍시옷 ㅉ:쌍지읒 ㅋ:크 ㅎ:흐"
+    )
     | {vowel: str(Syllable("ㅇ", vowel, "")) for vowel in VOWELS}
 )
 

@@ -13,7 +13,7 @@ INFLECTION = re.compile(r"\((?:([^/)]*)/)?([^)]*)\)")
 
 @dataclass(frozen=True, eq=False)
 class Locale:
-    """In patterns, MONTH stands for any month's name. In words, "(s)" and "(o/i)" give singular and plural."""
+    """In patterns, MONTH is any month's name. In words, "(s)" and "(o/i)" give singular and plural."""
 
     code: str
     units: dict[str, str]  # "{}" marks the number's place where it does not come first
@@ -35,7 +35,7 @@ class Locale:
     date: str
     clock: list[str]  # on the hour, with minutes, with seconds
 
-    # The first pattern found in "text before<DIGITS>text after" gives the number's form: a template that names
+    # The first pattern found in "text before<DIGITS>text after" gives the number's form: a template naming
     # CLDR spell-out rules, or one of the extras in numerals.Spellings. Inside the brackets, "_" parts
     # thousands, a leading "," marks decimals, "/" a denominator, "+" part of a telephone number and "#" a
     # Roman numeral; an ordinal keeps its suffix.
@@ -48,12 +48,14 @@ class Locale:
     below_zero: str = ""  # `negative` for temperatures
     with_cents: str = "{} {}"
     scales: dict[str, str] = field(default_factory=dict)  # "Mio." and the like, between a number and its unit
-    millions_of: str = ""  # pattern of the number words that take "de" or "di" before a unit
+    millions: str = "(?!)"  # pattern of the number words that take `of` before a unit
+    of: list[str] = field(default_factory=list)  # before a consonant, before a vowel
     ordinal_suffix: str = "(?!)"
     attached: str = "(?!)"  # pattern of the endings that are said as one word with the number before them
     clock_suffix: str = "(?!)"  # pattern of what may follow a time and is already part of `clock`
     months: list[str] = field(default_factory=lambda: [str(month) for month in range(1, 13)])
     numbered: str = "(?!)"  # pattern of the words after which a lone I, V or X is a numeral
+    numbered_ahead: str = "(?!)"  # and of those before which it is
 
     # A key's final dot is required, and without one a dot is allowed. Lower-case keys match in any case.
     abbreviations: dict[str, str] = field(default_factory=dict)
@@ -69,8 +71,8 @@ class Locale:
 @cache
 def load(code: str) -> Locale:
     settings = tomllib.loads((TABLES / f"{code}.toml").read_text(encoding="utf-8"))
-    columns = {name: _column(name, code) for name in ("units", "currencies", "cents", "symbols")}
-    return Locale(code, **columns, **settings)
+    settings |= {name: _column(name, code) for name in ("units", "currencies", "cents", "symbols")}
+    return Locale(code, **settings)
 
 
 def _column(name: str, code: str) -> dict[str, str]:
@@ -81,3 +83,8 @@ def _column(name: str, code: str) -> dict[str, str]:
 
 def inflect(words: str, plural: bool) -> str:
     return INFLECTION.sub(r"\2" if plural else r"\1", words)
+
+
+def table(entries: str) -> dict[str, str]:
+    """A small mapping written as "key:value key:value"."""
+    return dict(entry.split(":") for entry in entries.split())

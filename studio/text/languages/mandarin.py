@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 import rjieba
 from pypinyin import Style, lazy_pinyin
-from pypinyin.constants import PHRASES_DICT
+from pypinyin.constants import PHRASES_DICT, PINYIN_DICT, RE_HANS
 
 from studio.text.languages import pinyin
 from studio.text.languages.locale import TABLES
@@ -69,8 +69,11 @@ def syllables(text: str) -> tuple[list[Span], list[str]]:
 @lru_cache(maxsize=8192)
 def _dictionary_reading(word: str) -> list[str]:
     plain = "".join(unicodedata.normalize("NFKC", character)[0] for character in word)
-    found = lazy_pinyin(plain, Style.TONE3, errors=lambda rest: [""] * len(rest), neutral_tone_with_five=True)
-    return [syllable if len(syllable) > 1 else "" for syllable in found]
+    found = iter(lazy_pinyin(plain, Style.TONE3, errors="ignore", neutral_tone_with_five=True))
+    return [
+        next(found) if ord(character) in PINYIN_DICT and RE_HANS.match(character) else ""
+        for character in plain
+    ]
 
 
 def _change_yi_and_bu(text: str, spans: list[Span], readings: list[str]) -> None:
@@ -98,9 +101,9 @@ def _change_yi_and_bu(text: str, spans: list[Span], readings: list[str]) -> None
 
 
 def _change_third_tones(spans: list[Span], readings: list[str]) -> None:
-    """A third tone rises before another in its word, and so does a one-syllable word before the next word."""
+    """A third tone rises before another in its word, and across words if either has one syllable."""
     inside = [index for start, end in spans for index in range(start, end - 1)]
-    alone = [start for start, end in reversed(spans[:-1]) if end - start == 1]
-    for index in inside + alone:
+    joints = [joint - 1 for (start, joint), (_, end) in pairwise(spans) if 1 in (joint - start, end - joint)]
+    for index in inside + joints[::-1]:
         if readings[index].endswith("3") and readings[index + 1].endswith("3"):
             readings[index] = readings[index][:-1] + "2"

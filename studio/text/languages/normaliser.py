@@ -19,7 +19,7 @@ DAY_FIRST = rf"(?P<day>\d\d?){SEPARATOR}(?P<month>\d\d?)(?P=mark)(?P<year>[12]\d
 CLOCK = r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?!\d)"
 TELEPHONE = (
     r"(?:\+\d{1,3}|0\d{1,4})(?:[- .]\d{1,8}){2,6}(?!\d)|\+\d{7,15}|\d{1,5}(?:-\d{1,5}){2,6}(?!\d)"
-    r"|(?:0\d{1,4}[- /]\d{5,8}|\d{3}-\d{4}|\d{5}-\d{3}|(?!1\d|20)\d{4,5}-\d{4})(?!\d)"
+    r"|(?:0\d{1,4}[- /]\d{5,8}|\d{3}-\d{4}|\d{5}-\d{3}|[6-9]\d{4} \d{5}|(?!1\d|20)\d{4,5}-\d{4})(?!\d)"
 )
 FRACTION = r"(?<![\d/])(?P<top>[1-9]\d?)[/⁄](?P<bottom>10{1,3}|[2-9])(?![\d/])"
 VULGAR_FRACTION = r"(?:(?P<whole>\d{1,3}) ?)?(?P<sign>[¼-¾⅐-⅞])"
@@ -68,7 +68,7 @@ def _glue(text: str, left: Piece, right: Piece, locale: Locale) -> str:
         return "'"
     if gap == "-" and text[left.end - 1].isalpha() and text[right.start].isalpha() and "." not in left.spoken:
         return "-"
-    return "" if re.match(locale.attached, right.spoken) else " "
+    return "" if re.match(locale.attached, right.spoken) and not text[right.start].isdigit() else " "
 
 
 @cache
@@ -127,7 +127,7 @@ def _date(match: re.Match[str], locale: Locale) -> str | None:
 
 def _clock(match: re.Match[str], locale: Locale) -> str:
     hour, minute, second = (int(match[name] or 0) for name in ("hour", "minute", "second"))
-    template = locale.clock[2 if second else 1 if minute else 0]
+    template = inflect(locale.clock[2 if second else 1 if minute else 0], hour > 1)
     return _read_instead(template.format(hour=hour, minute=minute, second=second), match, locale)
 
 

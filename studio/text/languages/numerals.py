@@ -10,9 +10,10 @@ from unicode_rbnf import RbnfEngine
 from studio.text.languages.locale import Locale
 
 CONTEXT = 24  # characters on each side of a number that may decide its form
-MAX_DIGITS = 15
+MAX_DIGITS = 15  # of a number that is read as a whole
+DIGITS = r"\d{1,60}"  # a longer row is read in parts
 DIGIT_NAMES = {
-    "ja": "ゼロ イチ ニー サン ヨン ゴー ロク ナナ ハチ キュー".split(),
+    "ja": ("ゼロ", "イチ", "ニー", "サン", "ヨン", "ゴー", "ロク", "ナナ", "ハチ", "キュー"),
     "ko": "공일이삼사오육칠팔구",
     "zh": "零一二三四五六七八九",
 }
@@ -68,7 +69,7 @@ def _forms(locale: Locale) -> list[tuple[re.Pattern[str], str]]:
 def whole(marked: str, locale: Locale, before: str = "", after: str = "") -> str:
     """Say a whole number, marked as `Locale.forms` describes."""
     digits = re.sub(r"\D", "", marked)
-    if len(digits) > MAX_DIGITS:
+    if len(digits) > MAX_DIGITS or (marked == digits and before[-1:].isdecimal()):
         return one_by_one(digits, locale)
     context = f"{before[-CONTEXT:].replace('<', ' ')}<{marked}>{after[:CONTEXT].replace('<', ' ')}"
     form = next(form for pattern, form in _forms(locale) if pattern.search(context))
@@ -81,7 +82,8 @@ class Number(NamedTuple):
 
     @staticmethod
     def pattern(locale: Locale) -> str:
-        return rf"(?:{_grouped(locale)}|\d+)(?:{'[.,]' if locale.decimal_comma else '[.]'}\d+)?"
+        point = "[.,]" if locale.decimal_comma else "[.]"
+        return rf"(?:{_grouped(locale)}|{DIGITS})(?:{point}{DIGITS})?"
 
     @classmethod
     def parse(cls, written: str, locale: Locale) -> "Number":

@@ -38,7 +38,7 @@ def by_phrase(run: str, pieces: list[Piece], pronounce: Callable[[list[str]], li
 
 
 def by_segment(run: str, pieces: list[Piece], segment: Callable[[str], Iterable[Token]]) -> list[Token]:
-    """For scripts without spaces: `segment` finds words in the spoken text, which are traced back to the run."""
+    """For scripts without spaces: the words that `segment` finds are traced back to the run."""
     tokens: list[Token] = []
     for group in _groups(pieces, lambda left, right: False):
         text, origins = _spoken_text(run, group)
@@ -62,7 +62,7 @@ def _spoken_text(run: str, pieces: list[Piece]) -> tuple[str, list[tuple[int, in
     position = pieces[0].start
     for start, end, spoken in pieces:
         gap = run[position:start].strip()
-        if gap or (text[-1:].isdigit() and spoken[:1].isdigit()):
+        if gap or (position < start and (run[position - 1] + run[start]).isdigit()):
             text += gap if gap in ("「", "」", "『", "』", "・") else "、"
             origins.append(None)
         text += spoken

@@ -4,20 +4,17 @@ from functools import cache
 
 from pypinyin.contrib.tone_convert import to_finals, to_initials
 
-
-def _table(entries: str) -> dict[str, str]:
-    return dict(entry.split(":") for entry in entries.split())
-
+from studio.text.languages.locale import table
 
 # Spellings that are not listed are their own symbols. A dot stands where the tone arrow goes.
-INITIALS = _table("b:p p:pʰ d:t t:tʰ g:k k:kʰ h:x j:ʨ q:ʨʰ x:ɕ zh:ꭧ ch:ꭧʰ sh:ʂ r:ɻ z:ʦ c:ʦʰ")
-FINALS = _table(
+INITIALS = table("b:p p:pʰ d:t t:tʰ g:k k:kʰ h:x j:ʨ q:ʨʰ x:ɕ zh:ꭧ ch:ꭧʰ sh:ʂ r:ɻ z:ʦ c:ʦʰ")
+FINALS = table(
     "a:a. ai:ai. an:a.n ang:a.ŋ ao:au. e:ɤ. ei:ei. en:ə.n eng:ə.ŋ er:ɚ. ê:ɛ. o:wo. ong:ʊ.ŋ ou:ou. "
     "i:i. ia:ja. ian:jɛ.n iang:ja.ŋ iao:jau. ie:je. in:i.n ing:i.ŋ iong:jʊ.ŋ iou:jou. "
     "u:u. ua:wa. uai:wai. uan:wa.n uang:wa.ŋ uei:wei. uen:wə.n ueng:wə.ŋ uo:wo. "
     "v:y. van:ɥɛ.n ve:ɥe. vn:y.n"
 )
-INTERJECTIONS = _table("o:ɔ. yo:jɔ. m:m. n:ə.n ng:ə.ŋ hm:hm. hng:hŋ.")
+INTERJECTIONS = table("o:ɔ. yo:jɔ. m:m. n:ə.n ng:ə.ŋ hm:hm. hng:hŋ.")
 SIBILANTS = {"z", "c", "s", "zh", "ch", "sh", "r"}
 TONES = {"1": "→", "2": "↗", "3": "↓", "4": "↘", "5": ""}
 

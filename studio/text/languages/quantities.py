@@ -25,7 +25,8 @@ def pattern(locale: Locale) -> str:
     return (
         rf"(?P<minus>(?<![\d{LATIN}%°).\u0900-\u097f])[-−])?(?:(?P<currency>{currency}) ?(?P<owed>[-−])?)?"
         rf"(?P<first>{number})(?:(?P<dash> ?{DASH} ?)(?:{currency})?(?P<second>{number})(?![:/]\d| ?=))?"
-        rf"(?:(?P<gap> ?)(?P<scale>{scale})(?![{LATIN}\u0900-\u097f]))?(?: ?(?P<unit>{unit_pattern(locale)}))?"
+        rf"(?: ?(?P<scale>{scale})(?![{LATIN}\u0900-\u097f]))?"
+        rf"(?: ?(?P<unit>{unit_pattern(locale)}))?"
     )
 
 
@@ -64,8 +65,10 @@ def _amount(match: re.Match[str], numbers: list[Number], written_unit: str, loca
     plural = numbers[-1].is_plural(locale)
     scale = inflect(locale.scales.get(match["scale"], ""), plural)
     unit = unit_name(written_unit, locale, plural or bool(scale)) if written_unit else ""
-    if scale or unit:
-        after = locale.space + (scale or unit.rpartition("{}")[2].strip())
+    if unit:
+        after = locale.space + unit.rpartition("{}")[2].strip()
+    if scale:
+        after = locale.space + scale + after
     words = [number.say(locale, before, after) for number in numbers]
     joint = locale.score if _is_score(match, numbers) else locale.range
     amount = joint.format(*words) if len(words) == 2 else words[0]
@@ -98,7 +101,6 @@ def _money(number: Number, currency: str, locale: Locale) -> str:
 def _with_unit(amount: str, unit: str, locale: Locale) -> str:
     if "{}" in unit:
         return unit.format(amount)
-    if locale.millions_of and re.search(f"(?:{locale.millions_of})$", amount):
-        elided = locale.code == "fr" and unit[0] in "aeéiouh"
-        unit = ("d'" if elided else "di " if locale.code == "it" else "de ") + unit
+    if re.search(f"(?:{locale.millions})$", amount):
+        unit = locale.of[unit[0] in "aeéiouh"] + unit
     return amount + locale.space + unit

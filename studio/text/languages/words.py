@@ -43,8 +43,9 @@ def roman(match: re.Match[str], locale: Locale) -> str | None:
     numeral, suffix = match["numeral"], match["suffix"] or ""
     if len(numeral) == 1 and not re.search(rf"\b(?i:{locale.numbered}) $", before):
         named = numeral != "X" and re.search(r"\b[A-ZÉ][a-zà-ÿ]{2,} $", before)
-        counts_centuries = re.match(r" (?:siècle|secolo|arrondissement|République)", after)
-        if not (counts_centuries or (named and not re.match(" ?[A-Z]", after))):
+        if not (
+            re.match(f" (?:{locale.numbered_ahead})", after) or (named and not re.match(" ?[A-Z]", after))
+        ):
             return None
     return numerals.whole(f"#{numerals.from_roman(numeral)}{suffix}", locale, before, after)
 

@@ -1,0 +1,86 @@
+"""How well each language is understood: `python -m bench.languages [CODES]`, where "mixed" is a code too."""
+
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import studio
+from bench.judges import error_rate, transcribe
+from studio.text.languages import locale
+from studio.text.languages.normaliser import normalise
+from studio.text.script import LANGUAGES
+
+TEXTS = Path(__file__).with_name("texts")
+SENTENCES = 30
+BY_CHARACTER = ("ja", "ko", "zh")
+
+# Whisper writes an English word in the script of its sentence. These are the usual loanword spellings.
+LOANWORDS = {
+    "camera": "카메라 カメラ",
+    "coffee": "커피 コーヒー",
+    "concert": "콘서트 コンサート",
+    "hotel": "호텔 ホテル होटल",
+    "internet": "인터넷 インターネット इंटरनेट इन्टरनेट",
+    "interview": "인터뷰 इंटरव्यू इन्टरव्यू",
+    "manager": "मैनेजर मेनेजर",
+    "message": "메시지 메세지 メッセージ मैसेज मेसेज",
+    "office": "ऑफिस ऑफ़िस आफिस ओफिस",
+    "presentation": "プレゼンテーション",
+    "report": "रिपोर्ट",
+    "restaurant": "레스토랑 レストラン",
+    "sandwich": "샌드위치 サンドイッチ サンドウィッチ",
+    "service": "서비스 サービス सर्विस",
+}
+
+
+def _lines(name: str, count: int) -> list[str]:
+    return (TEXTS / f"{name}.txt").read_text(encoding="utf-8").splitlines()[:count]
+
+
+def _hear(sentences: list[str], code: str) -> list[str]:
+    takes = [studio.say(sentence, language=code) for sentence in sentences]
+    return transcribe([take.audio for take in takes], takes[0].sample_rate, code)
+
+
+def _numbers_in_words(text: str, code: str) -> str:
+    """Whisper writes numbers in figures or in words, and only its English normaliser allows for that."""
+    if code.startswith("en"):
+        return text
+    for start, end, spoken in reversed(normalise(text, locale.load(code))):
+        if re.search(r"\d", text[start:end]):
+            text = text[:start] + spoken + text[end:]
+    return text
+
+
+def _language_row(code: str, count: int) -> str:
+    said = _lines(code.partition("-")[0], count)
+    sides = ([_numbers_in_words(text, code) for text in side] for side in (said, _hear(said, code)))
+    measure = "CER" if code in BY_CHARACTER else "WER"
+    return f"| {LANGUAGES[code]} | {len(said)} | {measure} | {error_rate(*sides, code):.1%} |"
+
+
+def _was_heard(word: str, transcript: str) -> bool:
+    return any(spelling in transcript.lower() for spelling in (word, *LOANWORDS.get(word, "").split()))
+
+
+def _mixed_row(count: int) -> str:
+    rows = [line.split("\t") for line in _lines("mixed", count)]
+    hits = []
+    for code in dict.fromkeys(code for code, _ in rows):
+        said = [sentence for language, sentence in rows if language == code]
+        for sentence, transcript in zip(said, _hear(said, code), strict=True):
+            hits += [_was_heard(word, transcript) for word in re.findall("[a-z]+", sentence.lower())]
+    return f"| Mixed | {len(rows)} | English words heard, of {len(hits)} | {sum(hits) / len(hits):.1%} |"
+
+
+def run(codes: Sequence[str] = (), count: int = SENTENCES) -> None:
+    print("| Language | Sentences | Measure | Result |\n|---|---|---|---|")
+    for code in codes or (*LANGUAGES, "mixed"):
+        print(_mixed_row(count) if code == "mixed" else _language_row(code, count), flush=True)
+
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - {*LANGUAGES, "mixed"}:
+        sys.exit(f"Unknown code {min(unknown)}: choose from {', '.join(LANGUAGES)} and mixed.")
+    run(sys.argv[1:])
