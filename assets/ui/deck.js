@@ -1,0 +1,147 @@
+// One tab's take, as its widgets share it. Events: "state" when the server has news, "move" as the position does.
+
+import { ask, hush, inTurn, sleep, tell } from "./common.js";
+import { Sound } from "./sound.js";
+
+const decks = new WeakMap();
+
+export function deckOf(element) {
+  const bench = element.closest(".bench");
+  if (!decks.has(bench)) decks.set(bench, new Deck());
+  return decks.get(bench);
+}
+
+class Deck extends EventTarget {
+  desk = null;
+  state = { busy: false, job: null, take: null };
+  sound = new Sound(
+    (first, count) => this.get("audio", { first, count }, "arrayBuffer"),
+    () => this.#animate(),
+  );
+  #watches = 0;
+  #frame = 0;
+
+  constructor() {
+    super();
+    document.addEventListener("melisma-hush", () => this.sound.pause());
+  }
+
+  get take() {
+    return this.state.take;
+  }
+
+  on(events, listener) {
+    for (const name of events.split(" ")) this.addEventListener(name, listener);
+  }
+
+  path(part) {
+    return `desks/${this.desk}/${this.take.name}/${part}`;
+  }
+
+  // A part of the take, or nothing if another take has come since.
+  async get(part, query, form = "json") {
+    const { name } = this.take;
+    try {
+      const answer = await (await ask(this.path(part), query))[form]();
+      return name === this.take?.name ? answer : null;
+    } catch (error) {
+      if (name === this.take?.name && !this.state.busy && part === "audio") tell(error.message);
+      return null;
+    }
+  }
+
+  play() {
+    hush();
+    this.sound.play();
+  }
+
+  stop() {
+    ask(`desks/${this.desk}/stop`, {}, {}).catch((error) => tell(error.message));
+  }
+
+  // Starts a job on the take, and says whether it came to a good end.
+  async run(job, options) {
+    try {
+      await ask(this.path(job), {}, options);
+    } catch (error) {
+      tell(error.message);
+      return false;
+    }
+    return this.watch();
+  }
+
+  async watch() {
+    const watch = ++this.#watches;
+    const old = this.take?.name;
+    let state = { revision: "" };
+    do {
+      state = await this.#news(state.revision);
+      if (watch !== this.#watches) return false;
+      this.#show(state, state.take?.name !== old);
+      if (state.busy && state.take?.name !== old) await sleep(200);
+    } while (state.busy);
+    if (state.job?.error) tell(state.job.error);
+    return !state.job?.error && !state.job?.stopped;
+  }
+
+  async #news(known) {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await (await ask(`desks/${this.desk}/state`, { known })).json();
+      } catch (error) {
+        if (tries === 4) return { ...this.state, busy: false, job: { error: error.message, stopped: true } };
+        await sleep(500 * tries);
+      }
+    }
+  }
+
+  #show(state, isOwn) {
+    const isNew = state.take && state.take.name !== this.take?.name;
+    this.state = state;
+    this.sound.length = state.take?.samples ?? 0;
+    this.sound.growing = state.busy && isOwn;
+    if (isNew) {
+      this.sound.seek(state.take.cue);
+      this.play();
+    }
+    this.sound.fill();
+    this.dispatchEvent(new Event("state"));
+  }
+
+  #animate() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => {
+      this.dispatchEvent(new Event("move"));
+      if (this.sound.playing) this.#animate();
+    });
+  }
+}
+
+// Keeps a view of the part of the take under the playhead. `load` fetches one, with the times it holds between.
+// Returns a function that fetches it afresh.
+export function follow(deck, load, show) {
+  let held = null;
+  let stale = false;
+
+  function isCurrent(at) {
+    const isWhole = held.to !== null || held.samples === deck.take.samples;
+    return held.name === deck.take.name && isWhole && held.from <= at && at < (held.to ?? Infinity);
+  }
+
+  const refresh = inTurn(async () => {
+    const at = deck.sound.position;
+    if (!deck.take || (held && !stale && isCurrent(at))) return;
+    [held, stale] = [null, false];
+    const { name, samples } = deck.take;
+    const view = await load(at);
+    if (!view) return sleep(250);
+    held = { name, samples, from: view.from, to: view.to };
+    await show(view);
+  });
+
+  deck.on("state move", refresh);
+  return () => {
+    stale = true;
+    refresh();
+  };
+}

@@ -1,0 +1,71 @@
+"""The web server around the page."""
+
+import errno
+import os
+import signal
+import socket
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from studio.errors import InputError
+
+FIRST_PORT, PORTS_TRIED = 7860, 100
+LARGEST_UPLOAD = "200mb"
+
+
+def launch(host: str | None = None, port: int | None = None) -> None:
+    """Serve the page until interrupted. The models load while it is already up."""
+    host = host or os.environ.get("GRADIO_SERVER_NAME") or "127.0.0.1"
+    port = _free_port(host, port or os.environ.get("GRADIO_SERVER_PORT"))
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that takes are removed
+    with TemporaryDirectory(prefix="melisma-", ignore_cleanup_errors=True) as folder:
+        os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+        os.environ["GRADIO_TEMP_DIR"] = str(Path(folder, "uploads"))  # Gradio serves all that lies there
+        _serve(host, port, Path(folder, "takes"))
+
+
+def _serve(host: str, port: int, folder: Path) -> None:
+    from studio.ui import page, routes, theme
+    from studio.ui.desks import Desks
+    from studio.ui.warmup import Warmup
+
+    warmup = Warmup()
+    with closing(Desks(folder)) as desks:
+        blocks = page.build(desks, warmup)
+        _, address, _ = blocks.launch(
+            server_name=host,
+            server_port=port,
+            app_kwargs=routes.app_options(desks, warmup),
+            max_file_size=LARGEST_UPLOAD,
+            prevent_thread_lock=True,
+            quiet=True,
+            ssr_mode=False,
+            run_history=False,
+            enable_monitoring=False,
+            **theme.launch_options(),
+        )
+        print(f"Melisma is open at {address} (Ctrl+C closes it)", flush=True)
+        warmup.start()
+        blocks.block_thread()
+
+
+def _free_port(host: str, asked: int | str | None) -> int:
+    if asked and not (str(asked).isdecimal() and 0 < int(asked) < 2**16):
+        raise InputError(f"The port must be a number from 1 to 65535, not {asked!r}.")
+    ports = [int(asked)] if asked else range(FIRST_PORT, FIRST_PORT + PORTS_TRIED)
+    for port in ports:
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            socket.create_server((host.strip("[]"), port), family=family).close()
+            return port
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise InputError(f"Cannot listen on {host}, port {port}: choose another address.") from error
+    raise InputError(
+        f"Port {ports[0]} is in use: close the program that has it, "
+        "or choose another with `melisma serve --port` or GRADIO_SERVER_PORT."
+    )

@@ -1,0 +1,153 @@
+"""What the server keeps for each visitor: a document, a take, and the work in hand."""
+
+import logging
+import secrets
+import shutil
+import threading
+import time
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+
+from studio.errors import InputError
+from studio.ui.reel import GoneError, Reel
+from studio.ui.sources import Source
+
+MOST_DESKS = 32
+MOST_HOURS = 72  # of audio in all takes together, which is 12.4 GB
+LEAST_FREE = 200_000_000  # bytes of disk that a take leaves alone
+KEPT_CLOSED, KEPT_IDLE = 10 * 60, 24 * 3600  # seconds after a tab closes, and after it was last used
+
+Steps = Generator[float, None, None]  # work that yields how far it has come, and may be ended at any yield
+
+
+class Job:
+    """Steps run in a thread, once the job before has let go."""
+
+    def __init__(self, label: str, steps: Steps, before: "Job | None") -> None:
+        self.label, self.progress, self.error = label, 0.0, ""
+        self.stopped = False
+        self.thread = threading.Thread(
+            target=self._run, args=(steps, [before] if before else []), daemon=True
+        )
+        self.thread.start()
+
+    def _run(self, steps: Steps, earlier: list["Job"]) -> None:
+        while earlier:
+            earlier.pop().thread.join()
+        try:
+            with closing(steps):
+                while not self.stopped and (progress := next(steps, None)) is not None:
+                    self.progress = progress
+        except InputError as error:
+            self.error = str(error)
+        except Exception:
+            logging.getLogger(__name__).exception("%s failed", self.label)
+            self.error = f"{self.label} failed through a fault in Melisma: the server's log has the details."
+
+
+class Desk:
+    def __init__(self, desks: "Desks") -> None:
+        self.token = secrets.token_urlsafe(16)  # the only way to it from a browser
+        self.folder = desks.folder
+        self.document: Source | None = None
+        self.reel: Reel | None = None
+        self.job: Job | None = None
+        self.expires = 0.0
+        self._desks = desks
+        self._lock = threading.Lock()
+
+    @property
+    def busy(self) -> bool:
+        return self.job is not None and self.job.thread.is_alive()
+
+    def start(self, label: str, steps: Steps) -> None:
+        with self._lock:
+            self.stop()
+            self.job = Job(label, steps, self.job)
+
+    def stop(self) -> None:
+        if self.job and self.busy:
+            self.job.stopped = True
+
+    def load(self, reel: Reel | None) -> None:
+        old, self.reel = self.reel, reel
+        if old:
+            old.discard()
+
+    def take(self, name: str) -> Reel:
+        if (reel := self.reel) is None or reel.name != name:
+            raise GoneError
+        return reel
+
+    def check_room(self) -> None:
+        if self._desks.hours >= MOST_HOURS:
+            raise InputError(f"The page holds at most {MOST_HOURS} hours of audio: use `melisma say --file`.")
+        if shutil.disk_usage(self.folder).free < LEAST_FREE:
+            raise InputError("The server's temporary folder is nearly full: free some disk space.")
+
+    def clear(self) -> None:
+        def steps() -> Steps:
+            self.load(None)
+            yield 1.0
+
+        self.start("Clearing", steps())  # as a job, so that it comes after whatever is still running
+
+
+class Desks:
+    """One for each browser tab, up to a limit at which the one nearest its end makes way."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+        self._by_session: dict[str | None, Desk] = {}
+        self._lock = threading.RLock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._keep_tidy, daemon=True).start()
+
+    @property
+    def hours(self) -> float:
+        with self._lock:
+            return sum(reel.seconds for desk in self._by_session.values() if (reel := desk.reel)) / 3600
+
+    def of(self, session: str | None) -> Desk:
+        with self._lock:
+            if session not in self._by_session:
+                if len(self._by_session) >= MOST_DESKS:
+                    self._remove(min(self._by_session, key=lambda key: self._by_session[key].expires))
+                self._by_session[session] = Desk(self)
+            return self.find(self._by_session[session].token)
+
+    def find(self, token: str) -> Desk:
+        with self._lock:
+            for desk in self._by_session.values():
+                if secrets.compare_digest(desk.token.encode(), token.encode()):
+                    desk.expires = time.time() + KEPT_IDLE
+                    return desk
+        raise GoneError
+
+    def leave(self, session: str | None) -> None:
+        """The work ends now. The take stays a while, since a dropped connection looks the same."""
+        if desk := self._by_session.get(session):
+            desk.stop()
+            desk.expires = time.time() + KEPT_CLOSED
+
+    def tidy(self, now: float) -> None:
+        with self._lock:
+            for session in [key for key, desk in self._by_session.items() if desk.expires <= now]:
+                self._remove(session)
+
+    def close(self) -> None:
+        self._closed.set()
+        desks = list(self._by_session.values())
+        self.tidy(float("inf"))
+        for desk in desks:
+            if desk.job:
+                desk.job.thread.join(5)
+
+    def _remove(self, session: str | None) -> None:
+        self._by_session.pop(session).clear()
+
+    def _keep_tidy(self) -> None:
+        while not self._closed.wait(60):
+            self.tidy(time.time())

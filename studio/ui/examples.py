@@ -1,0 +1,18 @@
+"""The texts that the page offers."""
+
+import tomllib
+from typing import NamedTuple
+
+from studio.ui.widgets import UI
+
+
+class Example(NamedTuple):
+    label: str
+    text: str
+    language: str | None = None
+
+
+_TEXTS = tomllib.loads((UI / "examples.toml").read_text(encoding="utf-8"))
+
+EXAMPLES = [Example(**entry) for entry in _TEXTS["examples"]]
+GREETINGS: dict[str, str] = _TEXTS["greetings"]  # by language

@@ -1,0 +1,25 @@
+"""The page: a masthead, and a tab for each job."""
+
+import gradio as gr
+
+from studio.ui.desks import Desks
+from studio.ui.speak import SpeakTab
+from studio.ui.warmup import Warmup
+from studio.ui.widgets import Notice, widget
+
+UPLOADS_KEPT = 3600  # seconds, so that another encoding can be tried
+
+
+def build(desks: Desks, warmup: Warmup) -> gr.Blocks:
+    def leave(request: gr.Request) -> None:
+        desks.leave(request.session_hash)
+
+    with gr.Blocks(
+        title="Melisma", analytics_enabled=False, fill_width=True, delete_cache=(600, UPLOADS_KEPT)
+    ) as blocks:
+        widget("masthead")
+        notice = Notice()
+        with gr.Tabs(elem_id="jobs"), gr.Tab("Speak"):
+            SpeakTab(desks, warmup, notice)
+        blocks.unload(leave)
+    return blocks

@@ -1,0 +1,146 @@
+"""What the widgets fetch. The browser pulls audio by sample number, so no chunk can be lost."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.resources import files
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Depends, FastAPI, Query, Request
+from fastapi.responses import FileResponse, JSONResponse, Response
+from fastapi.routing import Mount
+from fastapi.staticfiles import StaticFiles
+
+from studio.audio.output import FORMATS
+from studio.captions import CAPTION_FORMATS
+from studio.errors import InputError
+from studio.grid import SAMPLE_RATE
+from studio.ui import jobs, views
+from studio.ui.desks import Desk, Desks
+from studio.ui.reel import GoneError, Reel
+from studio.ui.warmup import Warmup
+from studio.ui.widgets import PREFIX, UI
+
+LONGEST_WAIT = 1.0  # seconds that a request for news is held open
+LONGEST_RETAKE = 5_000  # characters
+
+router = APIRouter(prefix=f"/{PREFIX}", include_in_schema=False)
+
+
+def app_options(desks: Desks, warmup: Warmup) -> dict[str, Any]:
+    """Arguments for the FastAPI app that Gradio makes."""
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        app.state.desks, app.state.warmup = desks, warmup
+        yield
+
+    return {
+        "routes": [*router.routes, Mount(f"/{PREFIX}/ui", Scripts(directory=UI))],
+        "exception_handlers": {InputError: _explain},
+        "lifespan": lifespan,
+    }
+
+
+class Scripts(StaticFiles):
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"  # or an upgrade would meet its old scripts
+        return response
+
+
+def _explain(_: Request, error: InputError) -> Response:
+    return JSONResponse({"error": str(error)}, 404 if isinstance(error, GoneError) else 400)
+
+
+async def _desk(request: Request, token: str) -> Desk:
+    return request.app.state.desks.find(token)
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]
+
+
+async def _reel(desk: TheDesk, take: str) -> Reel:
+    return desk.take(take)
+
+
+TheReel = Annotated[Reel, Depends(_reel)]
+Seconds = Annotated[float, Query(ge=0, allow_inf_nan=False)]
+
+
+@router.get("/models")
+def models(request: Request) -> dict[str, str]:
+    return request.app.state.warmup.status()
+
+
+@router.get("/plotly.js")
+def plotly() -> Response:
+    script = str(files("plotly") / "package_data" / "plotly.min.js")
+    return FileResponse(script, media_type="text/javascript", headers={"Cache-Control": "max-age=86400"})
+
+
+@router.get("/desks/{token}/state")
+async def state(desk: TheDesk, known: str = "") -> views.Json:
+    deadline = time.monotonic() + LONGEST_WAIT
+    while desk.busy and views.revision(desk) == known and time.monotonic() < deadline:
+        await asyncio.sleep(0.01)
+    return views.state(desk)
+
+
+@router.post("/desks/{token}/stop")
+def stop(desk: TheDesk) -> None:
+    desk.stop()
+
+
+@router.get("/desks/{token}/{take}/audio")
+def audio(
+    reel: TheReel, first: Annotated[int, Query(ge=0)], count: Annotated[int, Query(le=30 * SAMPLE_RATE)]
+) -> Response:
+    headers = {"Cache-Control": "no-store"}
+    return Response(reel.pcm(first, count), media_type="application/octet-stream", headers=headers)
+
+
+@router.get("/desks/{token}/{take}/levels")
+def levels(reel: TheReel, bars: Annotated[int, Query(ge=1, le=1000)]) -> list[int]:
+    return reel.levels(bars)
+
+
+@router.get("/desks/{token}/{take}/transcript")
+def transcript(reel: TheReel, at: Seconds) -> views.Json:
+    return views.transcript(reel, at)
+
+
+@router.get("/desks/{token}/{take}/plot")
+def plot(reel: TheReel, at: Seconds, span: Annotated[float, Query(ge=1, le=30)]) -> views.Json:
+    return views.plot(reel, at, span)
+
+
+@router.post("/desks/{token}/{take}/retake")
+def retake(
+    desk: TheDesk,
+    reel: TheReel,
+    sentence: Annotated[int, Body(ge=0)],
+    keep_length: Annotated[bool, Body()],
+    text: Annotated[str | None, Body()] = None,
+) -> None:
+    if text and len(text) > LONGEST_RETAKE:
+        raise InputError(f"A retake may have up to {LONGEST_RETAKE:,} characters.")
+    desk.start("Retaking", jobs.retake(desk, reel, sentence, text, keep_length))
+
+
+@router.post("/desks/{token}/{take}/export")
+def export(
+    desk: TheDesk, reel: TheReel, suffix: Annotated[str, Body()], rate: Annotated[int, Body()]
+) -> None:
+    if suffix not in FORMATS + CAPTION_FORMATS:
+        raise InputError(f"The format must be one of {', '.join(FORMATS + CAPTION_FORMATS)}.")
+    desk.start("Saving", jobs.export(reel, suffix, rate))
+
+
+@router.get("/desks/{token}/{take}/download")
+def download(reel: TheReel) -> Response:
+    if (path := reel.download) is None:
+        raise GoneError
+    name = "-".join(filter(str.isalnum, (word.text for word in reel.words(0)[:4])))[:60] or "melisma"
+    return FileResponse(path, filename=name + path.suffix, headers={"Cache-Control": "no-store"})

@@ -1,0 +1,35 @@
+"""What is to be read: typed text, or an opened file that stays on the server."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.errors import InputError
+from studio.text.documents import read_document
+from studio.text.subtitles import SUBTITLE_FORMATS, Cue, read_subtitles
+
+LONGEST_EDITED = 50_000  # characters that the text box takes from a file without slowing down
+OPENING = 1_500  # characters shown of a document
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    cues: list[Cue] | None = None
+
+    @classmethod
+    def open(cls, upload: Path, encoding: str | None) -> "Source":
+        try:
+            if upload.suffix.lower() not in SUBTITLE_FORMATS:
+                return cls(read_document(upload, encoding))
+            cues = read_subtitles(upload, encoding)
+        except InputError as error:
+            raise InputError(str(error).replace(str(upload), upload.name)) from None
+        return cls("\n\n".join(cue.text for cue in cues), cues)
+
+    def summary(self) -> dict[str, object]:
+        size = f"{len(self.text):,} characters"
+        return {
+            "about": f"{len(self.cues):,} subtitles, each read in its slot" if self.cues else size,
+            "opening": self.text[:OPENING] + "…" * (len(self.text) > OPENING),
+            "editable": not self.cues and len(self.text) <= LONGEST_EDITED,
+        }

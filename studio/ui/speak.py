@@ -1,0 +1,151 @@
+"""The Speak tab."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import gradio as gr
+
+import studio
+from studio.audio.loudness import PRESETS
+from studio.errors import InputError
+from studio.library import DEFAULTS, named_voice
+from studio.settings import FASTEST, SLOWEST, WIDEST_SHIFT, check_range
+from studio.text.pronunciations import parse_pronunciations
+from studio.text.reading import main_language
+from studio.text.script import LANGUAGES
+from studio.ui import jobs, views
+from studio.ui.desks import Desks
+from studio.ui.editor import Editor
+from studio.ui.examples import EXAMPLES, Example
+from studio.ui.sources import Source
+from studio.ui.voices import VoicePicker, greeting
+from studio.ui.warmup import Warmup
+from studio.ui.widgets import Notice, Values, fragment, news, widget
+
+AUTO = "auto"
+LONGEST_FIT = 120  # seconds: a fit cannot be stopped halfway
+
+
+class SpeakTab:
+    def __init__(self, desks: Desks, warmup: Warmup, notice: Notice) -> None:
+        self._desks, self._warmup, self._notice = desks, warmup, notice
+        with gr.Row(elem_classes="bench"):
+            with gr.Column(elem_classes="controls"):
+                self._lay_out_script()
+                self._lay_out_delivery()
+                self.button = gr.Button("Speak", variant="primary", elem_id="speak", elem_classes="go")
+                self._lay_out_extras()
+            with gr.Column(elem_classes="results"):
+                self._lay_out_results()
+        self._connect()
+
+    def _lay_out_script(self) -> None:
+        self.editor = Editor(self._desks, self._notice)
+        with gr.Row(elem_id="examples"):
+            self.examples = {gr.Button(example.label, size="sm"): example for example in EXAMPLES}
+
+    def _lay_out_delivery(self) -> None:
+        self.voices = VoicePicker()
+        languages = [("Auto", AUTO), *((name, code) for code, name in LANGUAGES.items())]
+        self.language = gr.Dropdown(languages, value=AUTO, label="Language")
+        with gr.Row(elem_classes="line"):
+            self.speed = gr.Slider(SLOWEST, FASTEST, 1, step=0.05, label="Speed")
+            self.pitch = gr.Slider(-WIDEST_SHIFT, WIDEST_SHIFT, 0, step=0.5, label="Pitch")
+
+    def _lay_out_extras(self) -> None:
+        with gr.Accordion("Blend two voices", open=False, elem_classes="drawer"):
+            self.voices.add_blend()
+        with gr.Accordion("Pronunciations and markup", open=False, elem_classes="drawer"):
+            self.pronunciations = gr.Textbox(
+                label="Your pronunciations, one a line",
+                placeholder="Siobhan = shiv awn\nLa Jolla = /lə ˈhɔɪə/",
+                lines=3,
+                max_lines=8,
+            )
+            fragment("markup")
+        with gr.Accordion("Engine, loudness and length", open=False, elem_classes="drawer"):
+            with gr.Row(elem_classes="line"):
+                engines = [("Fast", "fast"), ("Full: Kokoro's own, slow", "full")]
+                self.engine = gr.Dropdown(engines, value="fast", label="Engine", filterable=False)
+                levels = [(f"{name.title()}, {level.lufs:g} LUFS", name) for name, level in PRESETS.items()]
+                self.loudness = gr.Dropdown(levels, value="standard", label="Loudness", filterable=False)
+            with gr.Row(elem_classes="line"):
+                self.seed = gr.Number(0, label="Seed", precision=0, info="Each gives another reading")
+                self.duration = gr.Number(0, label="Fit to seconds", info="0 keeps its own length")
+
+    def _lay_out_results(self) -> None:
+        self.player = widget("player")
+        with gr.Tabs(elem_id="views"):
+            with gr.Tab("Sound"):
+                widget("plot")
+            with gr.Tab("How it will be read"):
+                self.reading = widget("reading")
+
+    def _connect(self) -> None:
+        script = {*self.editor.inputs, *self.voices.inputs, self.language, self.pronunciations}
+        sound = {self.speed, self.pitch, self.engine, self.loudness, self.seed, self.duration}
+        on = self._notice.on
+        on([self.button.click], self._speak, script | sound, {self.player})
+        on([self.voices.preview.play], self._preview, script, {self.voices.preview})
+        on([self.reading.submit], self._read, script, {self.reading})
+        examples = [button.click for button in self.examples]
+        on(examples, self._example, {self.language}, {*self.editor.outputs, self.language})
+        changes = [component.change for component in script]  # type: ignore[attr-defined]
+        gr.on(changes, js="() => { document.dispatchEvent(new Event('melisma-script')) }")
+
+    def _example(self, _: Values, event: gr.EventData) -> Values:
+        example: Example = self.examples[event.target]  # type: ignore[index]
+        return self.editor.showing(example.text) | {self.language: example.language or AUTO}
+
+    def _speak(self, values: Values, request: gr.Request) -> Values:
+        source = self.editor.source(values, request)
+        options = self._reading_options(values, source) | {
+            "speed": values[self.speed],
+            "pitch": values[self.pitch],
+            "engine": values[self.engine],
+            "loudness": values[self.loudness] or "standard",
+            "seed": values[self.seed] or 0,
+        }
+        pieces = _pieces(source, values[self.duration], options)
+        desk = self._desks.of(request.session_hash)
+        desk.start("Speaking", jobs.record(desk, self._warmup, source, pieces))
+        return {self.player: news(desk=desk.token)}
+
+    def _preview(self, values: Values, request: gr.Request) -> Values:
+        recipe = self._recipe(values, self.editor.source(values, request))
+        return {self.voices.preview: news(audio=greeting(recipe))}
+
+    def _read(self, values: Values, request: gr.Request, event: gr.EventData) -> Values:
+        """A mistake shows in the view itself, since the text may be half typed."""
+        try:
+            source = self.editor.source(values, request)
+            sentences = studio.phonemes(source.text, **self._reading_options(values, source))
+            return {self.reading: news(**views.reading(sentences, event.page))}
+        except InputError as error:
+            return {self.reading: news(problem=str(error))}
+
+    def _recipe(self, values: Values, source: Source) -> str:
+        return self.voices.recipe(
+            values, DEFAULTS.get(values[self.language]) or DEFAULTS[main_language(source.text)]
+        )
+
+    def _reading_options(self, values: Values, source: Source) -> dict[str, Any]:
+        """The API would take a string for a path, so the voice and the list reach it as objects."""
+        return {
+            "voice": named_voice(self._recipe(values, source)),
+            "language": None if values[self.language] == AUTO else values[self.language],
+            "pronunciations": parse_pronunciations(values[self.pronunciations] or ""),
+        }
+
+
+def _pieces(source: Source, duration: float | None, options: dict[str, Any]) -> Iterable[studio.Take]:
+    """Mistakes are raised now, and nothing is rendered until the pieces are asked for."""
+    if source.cues and duration:
+        raise InputError("Subtitles set their own times: set “Fit to seconds” to 0.")
+    if source.cues:
+        return studio.stream_dub(source.cues, **options)
+    pieces = studio.stream(source.text, **options)
+    if not duration:
+        return pieces
+    check_range("length to fit, in seconds,", duration, 0.1, LONGEST_FIT)
+    return (studio.say(source.text, duration=seconds, **options) for seconds in [duration])

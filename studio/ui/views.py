@@ -1,0 +1,103 @@
+"""The parts of a take that the browser asks for, each of a bounded size."""
+
+import math
+from collections.abc import Iterable
+from itertools import groupby, islice
+
+from studio.take import TimedWord
+from studio.text.script import LANGUAGES, Sentence, as_ipa
+from studio.ui import plots
+from studio.ui.desks import Desk
+from studio.ui.jobs import LONGEST_RETAKEN
+from studio.ui.plots import Json
+from studio.ui.reel import LEAD, Reel
+
+PAGE = 30  # sentences
+MARGIN = 0.1  # seconds plotted either side of a stretch
+
+
+def revision(desk: Desk) -> str:
+    """It changes whenever `state` has news."""
+    reel, job = desk.reel, desk.job
+    return f"{desk.busy}-{reel and (reel.name, reel.samples)}-{job and (job.progress, job.stopped)}"
+
+
+def state(desk: Desk) -> Json:
+    now, busy = revision(desk), desk.busy  # read first, so that the take of a finished job is whole
+    reel, job = desk.reel, desk.job
+    return {
+        "revision": now,
+        "busy": busy,
+        "job": job and {name: getattr(job, name) for name in ("label", "progress", "stopped", "error")},
+        "take": reel and _take(reel),
+    }
+
+
+def _take(reel: Reel) -> Json:
+    return {
+        "name": reel.name,
+        "samples": reel.samples,
+        "sentences": reel.sentences,
+        "cue": reel.cue,
+        "voice": reel.settings.voice.name,
+        "isDub": reel.is_dub,
+        "canRetake": reel.seconds <= LONGEST_RETAKEN,
+    }
+
+
+def transcript(reel: Reel, at: float) -> Json:
+    """The page of sentences that holds a moment, and the times between which it is the current page."""
+    first = reel.sentence_at(at) // PAGE * PAGE
+    words = reel.words(first, PAGE)
+    sentences = [
+        {"number": number, "words": [[word.written, word.start, word.end] for word in group]}
+        for number, group in groupby(words, lambda word: word.sentence)
+    ]
+    return {"sentences": sentences, **_current(words, first == 0, reel.words(first + PAGE))}
+
+
+def plot(reel: Reel, at: float, span: float) -> Json:
+    """All of a take that fits in `span` seconds, else the sentence at a moment, or a part of a long one."""
+    if reel.seconds <= span:
+        return {"figure": plots.figure(reel.excerpt(0, span)), "from": 0, "to": None}
+    number = reel.sentence_at(at)
+    parts = _parts(reel.words(number), span)
+    index = sum(part[0].start <= at + LEAD for part in parts[1:])
+    words, following, *_ = [*parts[index:], reel.words(number + 1)]
+    start = max(words[0].start - MARGIN, 0)
+    figure = plots.figure(reel.excerpt(start, words[-1].end + MARGIN), start)
+    return {"figure": figure, **_current(words, number == index == 0, following)}
+
+
+def _parts(words: list[TimedWord], span: float) -> list[list[TimedWord]]:
+    """Cut between words, about evenly."""
+    length = max(words[-1].end - words[0].start, LEAD)
+    share = length / math.ceil(length / span)
+    shares = groupby(words, lambda word: ((word.start + word.end) / 2 - words[0].start) // share)
+    return [list(part) for _, part in shares]
+
+
+def _current(words: list[TimedWord], is_first: bool, following: list[TimedWord]) -> Json:
+    return {
+        "from": 0 if is_first else words[0].start - LEAD,
+        "to": following[0].start - LEAD if following else None,
+    }
+
+
+def reading(sentences: Iterable[Sentence], page: int) -> Json:
+    """A page of the text as it will be spoken."""
+    shown = list(islice(sentences, page * PAGE, (page + 1) * PAGE + 1))
+    rows = [
+        [
+            [
+                word.written.strip(),
+                word.spoken,
+                as_ipa(word.phonemes),
+                word.language,
+                LANGUAGES[word.language],
+            ]
+            for word in sentence.words
+        ]
+        for sentence in shown[:PAGE]
+    ]
+    return {"sentences": rows, "page": page, "first": page * PAGE + 1, "more": len(shown) > PAGE}

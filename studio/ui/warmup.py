@@ -1,0 +1,55 @@
+"""The models, loaded in the background while the page is already up."""
+
+import time
+from pathlib import Path
+
+import studio
+from studio import hub
+from studio.errors import InputError
+from studio.ui.desks import Job, Steps
+
+
+class Warmup:
+    def __init__(self) -> None:
+        self._job: Job | None = None
+        self._began = 0.0
+
+    def start(self) -> Job:
+        """Again, if it failed."""
+        if self._job is None or self._job.error:
+            self._began = time.time()
+            self._job = Job("Loading the models", _first_words(), None)
+        return self._job
+
+    def wait(self) -> Steps:
+        """As steps, so that Stop works during a download."""
+        job = self.start()
+        while job.thread.is_alive():
+            yield 0.0
+            job.thread.join(0.1)
+        if job.error:
+            raise InputError(job.error)
+
+    def status(self) -> dict[str, str]:
+        job = self._job
+        if job and not job.thread.is_alive():
+            return {"state": "failed" if job.error else "ready", "text": job.error or "Ready"}
+        if any(hub.cache_folder().glob("kokoro-*")):
+            return {"state": "loading", "text": "Loading the models…"}
+        so_far = f", {megabytes} MB so far" if (megabytes := self._downloaded() // 10**6) else ""
+        return {"state": "loading", "text": f"First use: fetching the speech model (326 MB){so_far}…"}
+
+    def _downloaded(self) -> int:
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        blobs = Path(HF_HUB_CACHE, f"models--{hub.REPOSITORY.replace('/', '--')}", "blobs")
+        try:
+            parts = [part.stat() for part in blobs.glob("*.incomplete")]
+        except FileNotFoundError:  # it has just been completed
+            return 0
+        return sum(part.st_size for part in parts if part.st_mtime >= self._began)
+
+
+def _first_words() -> Steps:
+    studio.say("The studio is warming up, and will be ready in a moment.")
+    yield 1.0

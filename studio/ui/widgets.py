@@ -1,0 +1,76 @@
+"""Widgets of our own. Each is NAME.html and NAME.js in the assets, and its value is data for the script."""
+
+import secrets
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import gradio as gr
+
+from studio.bundled import ASSETS
+from studio.errors import InputError
+
+UI = ASSETS / "ui"
+PREFIX = "melisma"  # of every route of ours
+
+Values = dict[Any, Any]  # by component: what a handler is given, and what it changes
+
+
+def widget(name: str) -> gr.HTML:
+    """Gradio runs a template as code, so it is static and no value ever enters it."""
+    script = f"""
+        import(new URL("{PREFIX}/ui/{name}.js", document.baseURI)).then(({{ mount }}) => {{
+            const onValue = (show) => {{
+                const changed = () => props.value && show(JSON.parse(JSON.stringify(props.value)));
+                watch("value", changed);
+                changed();
+            }};
+            mount({{ element, onValue, trigger }});
+            element.dataset.mounted = "{name}";
+        }});
+    """
+    return gr.HTML(html_template=_html(name), js_on_load=script, apply_default_css=False, elem_id=name)
+
+
+def fragment(name: str) -> gr.HTML:
+    """Fixed HTML with no script."""
+    return gr.HTML(html_template=_html(name), js_on_load=None, apply_default_css=False, elem_id=name)
+
+
+def _html(name: str) -> str:
+    return (UI / f"{name}.html").read_text(encoding="utf-8")
+
+
+def news(**value: Any) -> dict[str, Any]:
+    """A widget's value that counts as a change even when it repeats the last."""
+    return value | {"nonce": secrets.token_hex(4)}
+
+
+class Notice:
+    """The one place where a mistake is explained. Gradio's own toasts would render the user's HTML."""
+
+    def __init__(self) -> None:
+        self.widget = widget("notice")
+
+    def on(
+        self, triggers: list[Any], handler: Callable[..., Values], inputs: set[Any], outputs: set[Any]
+    ) -> None:
+        """Run a handler on these events. An InputError is shown, and changes nothing else."""
+
+        @wraps(handler)
+        def explained(*arguments: Any) -> Values:
+            try:
+                return handler(*arguments)
+            except InputError as error:
+                return {self.widget: news(text=str(error))}
+
+        gr.on(
+            triggers,
+            explained,
+            inputs,
+            [*outputs, self.widget],
+            queue=False,
+            show_progress="hidden",
+            trigger_mode="always_last",
+            api_visibility="private",
+        )
