@@ -73,12 +73,13 @@ class Deck extends EventTarget {
   async watch() {
     const watch = ++this.#watches;
     const old = this.take?.name;
+    const began = Date.now();
     let state = { revision: "" };
     do {
       state = await this.#news(state.revision);
       if (watch !== this.#watches) return false;
       this.#show(state, state.take?.name !== old);
-      if (state.busy && state.take?.name !== old) await sleep(200);
+      if (state.busy && state.take?.name !== old) await sleep(Math.min((Date.now() - began) / 20, 500));
     } while (state.busy);
     if (state.job?.error) tell(state.job.error);
     return !state.job?.error && !state.job?.stopped;

@@ -13,8 +13,10 @@ function shortcut(event) {
   event.preventDefault();
   event.stopPropagation();
   const form = event.target.closest("form.retake");
-  if (form) form.requestSubmit();
-  else [...document.querySelectorAll("button.go")].find((button) => button.offsetParent)?.click();
+  if (form) return form.requestSubmit();
+  if (event.target.type === "number") event.target.dispatchEvent(new Event("blur")); // a slider then clamps it
+  const button = [...document.querySelectorAll("button.go")].find((button) => button.offsetParent);
+  setTimeout(() => button?.click());
 }
 
 async function watchModels(label) {

@@ -1,6 +1,6 @@
 // The player: transport, progress, transcript, retakes and downloads.
 
-import { make, route, tell } from "./common.js";
+import { make, route } from "./common.js";
 import { deckOf } from "./deck.js";
 import { RATE } from "./sound.js";
 import { transcript } from "./transcript.js";
@@ -35,7 +35,9 @@ function transport(part, deck) {
   deck.on("state move", () => {
     const label = sound.playing ? "Pause" : "Play";
     if (part(".play").getAttribute("aria-label") !== label) part(".play").setAttribute("aria-label", label);
-    write(part(".clock"), `${clock(sound.position)} / ${clock(sound.length / RATE)}`);
+    const length = sound.length / RATE;
+    const times = [sound.position, length].map((time) => (length < 10 ? time.toFixed(1) : clock(time)));
+    write(part(".clock"), times.join(" / ") + (length < 10 ? " s" : ""));
   });
 }
 
@@ -54,7 +56,7 @@ function showState(part, { busy, job, take }) {
 function summary(job, take) {
   const parts = job?.stopped ? ["Stopped"] : [];
   if (take) {
-    parts.push(take.voice.replace(/^[a-z](?=[a-z]+$)/, (initial) => initial.toUpperCase()));
+    parts.push(take.voices.map((name) => name.replace(/^[a-z](?=[a-z]+$)/, (first) => first.toUpperCase())).join(", "));
     parts.push(`${take.sentences.toLocaleString("en")} sentence${take.sentences === 1 ? "" : "s"}`);
   }
   return parts.join(" · ");
@@ -76,7 +78,7 @@ function retakes(part, deck, current) {
   }
 
   part(".open-retake").onclick = () => {
-    if (!deck.take.canRetake) return tell("This take is too long for retakes: speak a chapter at a time.");
+    if (!current()) return;
     deck.sound.pause();
     chosen = { ...current(), take: deck.take.name };
     words.value = chosen.text;

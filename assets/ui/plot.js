@@ -10,14 +10,11 @@ const IPA_FONTS = '"Noto Sans", "Segoe UI", "Lucida Grande", sans-serif';
 
 let library;
 
-// Plotly is large, so it waits until the first sound is on its way.
+// Plotly is large, so it is fetched when it is first needed.
 function plotly() {
-  library ??= sleep(400).then(
-    () =>
-      new Promise((onload, onerror) => {
-        document.head.append(Object.assign(make("script", ""), { src: route("plotly.js"), onload, onerror }));
-      }),
-  );
+  library ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(make("script", ""), { src: route("plotly.js"), onload, onerror }));
+  });
   return library.catch(() => (library = null));
 }
 
@@ -25,8 +22,13 @@ export function mount({ element }) {
   const [chart, playhead, caption] = element.querySelector(".plot").children;
   const deck = deckOf(element);
   const inner = () => chart.clientWidth - MARGIN.l - MARGIN.r;
+  let plotted = null;
 
   async function load(at) {
+    // A new take's sound comes first, and a short take is finished before any work goes into its plot.
+    for (let waits = 0; waits < 15 && deck.state.busy && deck.take.name !== plotted; waits++) await sleep(100);
+    if (!library) await sleep(200);
+    plotted = deck.take.name;
     if (!chart.clientWidth || !(await plotly())) return null;
     return deck.get("plot", { at, span: Math.min(30, Math.max(1, inner() / PIXELS_A_SECOND)) });
   }

@@ -43,8 +43,11 @@ export function transcript(element, deck) {
   }
 
   function reveal({ offsetTop, offsetHeight }) {
+    const line = parseFloat(getComputedStyle(element).lineHeight);
     const top = offsetTop - element.scrollTop;
-    if (top < 0 || top + offsetHeight > element.clientHeight) element.scrollTop = offsetTop - offsetHeight / 2;
+    if (top < 0 || top + offsetHeight > element.clientHeight) {
+      element.scrollTop = (Math.floor(offsetTop / line) - 1) * line;
+    }
   }
 
   element.onkeydown = (event) => {

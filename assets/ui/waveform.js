@@ -16,7 +16,7 @@ export function waveform(element, deck) {
   const [canvas, input] = element.children;
   const { sound } = deck;
   let levels = [];
-  let drawn = "";
+  let [loaded, drawn] = ["", ""];
 
   const bars = () => Math.min(1000, Math.floor(canvas.clientWidth / STEP));
   const made = () => (sound.growing ? Math.max(deck.state.job.progress, 0.15) : 1); // share of the width
@@ -34,7 +34,10 @@ export function waveform(element, deck) {
   }
 
   const load = inTurn(async () => {
-    if (deck.take && bars()) levels = (await deck.get("levels", { bars: Math.ceil(bars() * made()) })) ?? levels;
+    const count = Math.ceil(bars() * made());
+    const wanted = `${deck.take?.name} ${sound.length} ${count}`;
+    if (deck.take && count && wanted !== loaded) levels = (await deck.get("levels", { bars: count })) ?? levels;
+    loaded = wanted;
     draw(true);
   });
 

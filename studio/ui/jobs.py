@@ -1,54 +1,76 @@
 """The long work behind the player, as steps that can be stopped."""
 
+import math
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import chain
 
 import studio
 from studio.audio.output import audio_writer
 from studio.captions import CAPTION_FORMATS, caption_writer
 from studio.errors import InputError
 from studio.grid import SAMPLE_RATE
+from studio.settings import Settings
 from studio.ui.desks import Desk, Steps
 from studio.ui.reel import LEAD, Reel
 from studio.ui.sources import Source
 from studio.ui.warmup import Warmup
 
-LONGEST_RETAKEN = 30 * 60  # seconds: a retake needs the whole take in memory
-_BLOCK = 30 * SAMPLE_RATE  # samples encoded between chances to stop
+BLOCK = 30  # seconds copied or encoded between chances to stop
+AROUND = 60  # seconds either side of a retake that hold its neighbours' nearest words
 
 
 def record(desk: Desk, warmup: Warmup, source: Source, pieces: Iterable[studio.Take]) -> Steps:
     """The old take gives way only once the new one has a word to play."""
     yield from warmup.wait()
     reel, read = None, 0
-    try:
+    with ExitStack() as stack:
         for piece in pieces:
             read += sum(len(word.written) for word in piece.words)
             yield min(read / len(source.text), 1.0)
             desk.check_room()
-            reel = reel or Reel(desk.folder, piece.settings, is_dub=bool(source.cues))
+            reel = reel or stack.enter_context(_draft(desk, piece.settings, is_dub=bool(source.cues)))
             reel.append(piece)
             if piece.words and desk.reel is not reel:
                 reel.cue = max(reel.words(0)[0].start - 1, 0) if source.cues else 0
                 desk.load(reel)
-    finally:
-        if reel and desk.reel is not reel:
-            reel.discard()
 
 
 def retake(desk: Desk, reel: Reel, sentence: int, text: str | None, keep_length: bool) -> Steps:
-    if reel.seconds > LONGEST_RETAKEN:
-        raise InputError(f"Retakes work on takes of up to {LONGEST_RETAKEN // 60} minutes.")
+    """Only the minutes around the sentence are held in memory. The rest is copied."""
+    if not (words := reel.words(sentence)):
+        raise InputError(f"The take has no sentence {sentence + 1}.")
+    start, end = max(int(words[0].start) - AROUND, 0), int(words[-1].end) + AROUND
+    old = reel.excerpt(start, end)
     seed = 1 + secrets.randbelow(2**31)
-    take = studio.retake(
-        reel.excerpt(0, reel.seconds + 1), sentence, text, seed=seed, keep_length=keep_length
-    )
-    yield 1.0
-    desk.check_room()
-    new = Reel(desk.folder, reel.settings, reel.is_dub)
-    new.append(take)
-    new.cue = max(new.words(sentence)[0].start - LEAD / 2, 0)
-    desk.load(new)
+    new = studio.retake(old, sentence - old.words[0].sentence, text, seed=seed, keep_length=keep_length)
+    added = new.words[-1].sentence - old.words[-1].sentence
+    with _draft(desk, reel.settings, reel.is_dub) as copy:
+        for piece in chain(_blocks(reel, 0, start), [new], _blocks(reel, end, reel.seconds, added)):
+            yield min(copy.samples / reel.samples, 1.0)
+            desk.check_room()
+            copy.append(piece)
+        copy.cue = max(copy.words(sentence)[0].start - LEAD / 2, 0)
+        desk.load(copy)
+
+
+def _blocks(reel: Reel, start: int, end: float, sentences_added: int = 0) -> Iterator[studio.Take]:
+    for at in range(start, math.ceil(end), BLOCK):
+        block = reel.excerpt(at, min(at + BLOCK, math.ceil(end)))
+        yield replace(block, words=[word.moved(0, sentences_added) for word in block.words])
+
+
+@contextmanager
+def _draft(desk: Desk, settings: Settings, is_dub: bool) -> Iterator[Reel]:
+    """A new reel, removed unless the desk has loaded it."""
+    reel = Reel(desk.folder, settings, is_dub)
+    try:
+        yield reel
+    finally:
+        if desk.reel is not reel:
+            reel.discard()
 
 
 def export(reel: Reel, suffix: str, sample_rate: int) -> Steps:
@@ -63,7 +85,7 @@ def export(reel: Reel, suffix: str, sample_rate: int) -> Steps:
                 yield sentence / reel.sentences
     else:
         with audio_writer(path, SAMPLE_RATE, sample_rate) as write:
-            for first in range(0, reel.samples, _BLOCK):
-                write(reel.audio(first, _BLOCK))
+            for first in range(0, reel.samples, BLOCK * SAMPLE_RATE):
+                write(reel.audio(first, BLOCK * SAMPLE_RATE))
                 yield first / reel.samples
     reel.download = path

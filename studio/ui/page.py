@@ -5,7 +5,7 @@ import gradio as gr
 from studio.ui.desks import Desks
 from studio.ui.speak import SpeakTab
 from studio.ui.warmup import Warmup
-from studio.ui.widgets import Notice, widget
+from studio.ui.widgets import Notice, keep_draft, widget
 
 UPLOADS_KEPT = 3600  # seconds, so that another encoding can be tried
 
@@ -20,6 +20,8 @@ def build(desks: Desks, warmup: Warmup) -> gr.Blocks:
         widget("masthead")
         notice = Notice()
         with gr.Tabs(elem_id="jobs"), gr.Tab("Speak"):
-            SpeakTab(desks, warmup, notice)
+            speak = SpeakTab(desks, warmup, notice)
+        for box in (speak.editor.text, speak.pronunciations):
+            keep_draft(blocks, box)
         blocks.unload(leave)
     return blocks

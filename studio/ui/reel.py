@@ -39,6 +39,7 @@ class Reel:
         self.name = secrets.token_hex(8)
         self.folder, self.settings, self.is_dub = parent / self.name, settings, is_dub
         self.samples = self.sentences = 0
+        self.voices: dict[str, None] = {}  # their names, in order of appearance
         self.cue = 0.0  # seconds at which playing starts
         self.download: Path | None = None
         self.folder.mkdir(parents=True)
@@ -59,6 +60,9 @@ class Reel:
             self._audio.write(pcm.tobytes())
             self._f0.write(piece.f0.astype("<f4").tobytes())
             self._words.executemany("INSERT INTO words VALUES (?, ?, ?)", rows)
+            self.voices = self.voices | {
+                word.delivery.voice or self.settings.voice.name: None for word in words
+            }
             self.samples += len(pcm)
             self.sentences = words[-1].sentence + 1 if words else self.sentences
 

@@ -8,7 +8,6 @@ from studio.take import TimedWord
 from studio.text.script import LANGUAGES, Sentence, as_ipa
 from studio.ui import plots
 from studio.ui.desks import Desk
-from studio.ui.jobs import LONGEST_RETAKEN
 from studio.ui.plots import Json
 from studio.ui.reel import LEAD, Reel
 
@@ -39,9 +38,8 @@ def _take(reel: Reel) -> Json:
         "samples": reel.samples,
         "sentences": reel.sentences,
         "cue": reel.cue,
-        "voice": reel.settings.voice.name,
+        "voices": list(islice(reel.voices, 4)),
         "isDub": reel.is_dub,
-        "canRetake": reel.seconds <= LONGEST_RETAKEN,
     }
 
 

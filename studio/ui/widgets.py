@@ -1,5 +1,6 @@
 """Widgets of our own. Each is NAME.html and NAME.js in the assets, and its value is data for the script."""
 
+import json
 import secrets
 from collections.abc import Callable
 from functools import wraps
@@ -12,6 +13,11 @@ from studio.errors import InputError
 
 UI = ASSETS / "ui"
 PREFIX = "melisma"  # of every route of ours
+
+_TELL_FAILURE = """() => {
+    const detail = "That did not work: the server's log has the details.";
+    document.dispatchEvent(new CustomEvent("melisma-notice", { detail }));
+}"""
 
 Values = dict[Any, Any]  # by component: what a handler is given, and what it changes
 
@@ -46,6 +52,14 @@ def news(**value: Any) -> dict[str, Any]:
     return value | {"nonce": secrets.token_hex(4)}
 
 
+def keep_draft(blocks: gr.Blocks, box: gr.Textbox) -> None:
+    """In the tab's own storage, since Gradio reloads the page after a lost connection."""
+    key = json.dumps(f"melisma {box.label}")
+    save = f"(text) => {{ try {{ sessionStorage.setItem({key}, text) }} catch {{ /* too long to keep */ }} }}"
+    box.change(None, box, js=save)
+    blocks.load(None, box, box, js=f"(text) => sessionStorage.getItem({key}) ?? text")
+
+
 class Notice:
     """The one place where a mistake is explained. Gradio's own toasts would render the user's HTML."""
 
@@ -73,4 +87,4 @@ class Notice:
             show_progress="hidden",
             trigger_mode="always_last",
             api_visibility="private",
-        )
+        ).failure(fn=None, js=_TELL_FAILURE)
