@@ -1,11 +1,13 @@
 """The models that score audio. They never enter a loss or a search."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import jiwer
 import numpy as np
@@ -58,7 +60,8 @@ def p808_mos(audio: np.ndarray, rate: int) -> float:
 def _voice_encoder() -> Any:
     from resemblyzer import VoiceEncoder
 
-    return VoiceEncoder("cpu", verbose=False)
+    with patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="1"):  # its checkpoint predates that mode
+        return VoiceEncoder("cpu", verbose=False)
 
 
 def speaker_embedding(audio: np.ndarray, rate: int) -> np.ndarray:

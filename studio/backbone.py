@@ -37,7 +37,9 @@ class Backbone:
             net.load_state_dict(
                 {name.removeprefix(prefix): file.get_tensor(name) for name in names}, assign=True
             )
-        return freeze(net, self.device, self.dtype)
+        for weight in freeze(net, self.device, self.dtype).parameters():
+            weight.data = weight.data.clone()  # or the whole mapped file would stay in memory
+        return net
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """A batch of one, on the backbone's device."""

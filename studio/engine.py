@@ -1,7 +1,6 @@
-"""The one shared engine: plans to audio, by the fast path or by Kokoro's generator."""
+"""Plans to audio, by the fast path or by Kokoro's generator."""
 
-import threading
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -9,15 +8,13 @@ from safetensors.torch import load_file
 
 from studio.backbone import Backbone
 from studio.bundled import weights_of
-from studio.device import Net, best_device, fastest_dtype, freeze
+from studio.device import Net, freeze
 from studio.envelope import Envelope
 from studio.grid import ENVELOPE_RATE, PITCH_RATE, TIMBRE
 from studio.nets.head import Head
 from studio.nets.synthesiser import Synthesiser, sources
 from studio.pitch import turns_of, unbroken, voiced
 from studio.plan import Plan
-
-_loading = threading.Lock()
 
 
 def trained(net: Net, model: str) -> Net:
@@ -57,14 +54,3 @@ class Engine(Backbone):
             return self.generate(plan, self.features(plan)), f0
         envelope, f0 = self.envelope(plan)
         return self.synthesise(envelope, f0, seed), f0 * envelope.voiced
-
-
-@cache
-def _engine() -> Engine:
-    device = best_device()
-    return Engine(device, fastest_dtype(device))
-
-
-def shared_engine() -> Engine:
-    with _loading:
-        return _engine()

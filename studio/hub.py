@@ -17,11 +17,15 @@ def cache_folder() -> Path:
 
 
 def fetch(filename: str, otherwise: str = "then try again") -> Path:
-    """The hub's client shows progress, never leaves half a file, and asks nothing for a cached revision."""
-    from huggingface_hub import hf_hub_download
+    """The hub's client shows progress, and never leaves half a file in its cache."""
+    import huggingface_hub as client
 
+    if isinstance(cached := client.try_to_load_from_cache(REPOSITORY, filename, revision=REVISION), str):
+        return Path(cached)
     try:
-        return Path(hf_hub_download(REPOSITORY, filename, revision=REVISION))
+        # Fails at once where there is no connection, which the download would retry for half a minute.
+        client.get_hf_file_metadata(client.hf_hub_url(REPOSITORY, filename, revision=REVISION))
+        return Path(client.hf_hub_download(REPOSITORY, filename, revision=REVISION))
     except Exception as error:  # the client passes on its HTTP library's errors as well as its own
         raise InputError(
             f"Could not fetch {filename} of {REPOSITORY} from the Hugging Face hub "

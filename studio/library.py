@@ -78,6 +78,8 @@ def find_voice(voice: VoiceLike) -> Voice:
     """As `named_voice`, with files allowed too."""
     if isinstance(voice, Voice):
         return voice
+    if not isinstance(voice, str | os.PathLike):
+        raise InputError(f"A voice must be a name, a path or a Voice, not {type(voice).__name__}.")
     if not isinstance(voice, str) or (_is_path(voice) and os.path.isfile(voice)):  # noqa: PTH113
         return Voice.load(voice)
     return _blend_of(voice, lambda part: Voice.load(part) if _is_path(part) else _by_name(part))

@@ -27,6 +27,18 @@ class Pass:
     def symbols(self) -> str:
         return "".join(word.symbols for word in self.words).rstrip()
 
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        """Where each word's phonemes lie among a plan's tokens."""
+        starts = accumulate((len(word.symbols) for word in self.words), initial=1)
+        firsts = (start + len(word.before) for word, start in zip(self.words, starts, strict=False))
+        return [(first, first + len(word.phonemes)) for word, first in zip(self.words, firsts, strict=True)]
+
+    def parted(self, index: int) -> tuple["Pass", "Pass"]:
+        """As two passes, the second from the sentence that opens at this word."""
+        first = Pass(self.words[:index], self.sentences[:index], SENTENCE_GAP)
+        return first, replace(self, words=self.words[index:], sentences=self.sentences[index:])
+
 
 def passes(sentences: Iterable[Sentence]) -> Iterator[Pass]:
     held: Pass | None = None

@@ -7,6 +7,7 @@ import numpy as np
 from studio.grid import CONTENT_RATE
 
 EDGE = "$"  # the token at either end of a pass, which holds the silence there
+LEAD = 0.037  # seconds, found at the edges of sibilants
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Plan:
     def boundaries(self) -> np.ndarray:
         """(tokens + 1,) seconds at which each token starts, and the last one ends."""
         return np.concatenate([[0], np.cumsum(self.durations)]) / CONTENT_RATE
+
+    @property
+    def heard(self) -> np.ndarray:
+        """The same for the sound, which runs ahead: a symbol is heard during the token before its own."""
+        return np.concatenate([[0], self.boundaries[:-1] - LEAD]).clip(0)
 
 
 def paced(natural: np.ndarray, rates: np.ndarray | float) -> np.ndarray:

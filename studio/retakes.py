@@ -11,7 +11,7 @@ from studio.library import VoiceLike, find_voice
 from studio.speaking import DECAY, ONSET, faded, speak
 from studio.speech import sentences_of
 from studio.take import Take, TimedSentence
-from studio.text.script import Delivery, Sentence
+from studio.text.script import Delivery, Sentence, Word
 
 
 def retake(
@@ -61,9 +61,9 @@ def _frames(seconds: float) -> int:
 def _in_context(script: list[Sentence], old: TimedSentence, keep_voice: bool) -> list[Sentence]:
     """New words inherit the markup that was in force. The pauses around the sentence are already there."""
     inherited = old.words[0].delivery
-    result = []
+    result: list[Sentence] = []
     for sentence in script:
-        words = []
+        words: list[Word] = []
         for word in sentence.words:
             delivery = inherited if word.delivery == Delivery() and word not in old.words else word.delivery
             if not keep_voice and delivery.voice == inherited.voice:

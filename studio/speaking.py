@@ -8,7 +8,9 @@ import numpy as np
 from studio.audio.loudness import level, preset
 from studio.grid import ENVELOPE_HOP, ENVELOPE_RATE, PROSODY, SAMPLE_RATE
 from studio.library import named_voice
+from studio.loading import shared_engine
 from studio.passes import Pass, passes
+from studio.plan import Plan
 from studio.settings import SLOWEST, WIDEST_SHIFT, Settings
 from studio.take import Take
 from studio.text.script import Sentence
@@ -16,20 +18,31 @@ from studio.timing import audible_frames, sounding_span, timed_words
 
 ONSET, DECAY = 6, 16  # frames kept, fading, ahead of the audible sound and after it
 TIGHT = 1  # the same beside a pause that markup asked for
+BREATH = 11  # content frames around a full stop, under which no pause is heard there
 
 
 def speak(sentences: Iterable[Sentence], settings: Settings, haste: float = 1.0) -> Iterator[Take]:
     """`haste` multiplies the speed, and may take it past what a user can set."""
-    return (_piece(spoken, settings, settings.speed * haste) for spoken in passes(sentences))
+    for spoken in passes(sentences):
+        yield from _pieces(spoken, settings, settings.speed * haste)
 
 
-def _piece(spoken: Pass, settings: Settings, speed: float) -> Take:
-    from studio.engine import shared_engine  # torch loads only once the input has passed its checks
-
-    engine = shared_engine()
+def _pieces(spoken: Pass, settings: Settings, speed: float) -> Iterator[Take]:
+    """Some voices run grouped sentences together, and mutter if made to pause: those groups are parted."""
     random = np.random.default_rng([settings.seed, zlib.crc32(spoken.symbols.encode())])
-    plan = engine.plan(spoken.symbols, *_delivery(spoken, settings, speed, random))
-    audio, f0 = engine.render(plan, settings.engine, int(random.integers(2**32)))
+    style, rates, pitches = _delivery(spoken, settings, speed, random)
+    plan = shared_engine().plan(spoken.symbols, style, rates, pitches)
+    for index, (_, end) in enumerate(spoken.spans[:-1], start=1):
+        breath = plan.durations[end - 1 : end + 2].sum() * min(rates[end], 1)
+        if spoken.sentences[index] != spoken.sentences[index - 1] and breath < BREATH:
+            for part in spoken.parted(index):
+                yield from _pieces(part, settings, speed)
+            return
+    yield _piece(spoken, plan, settings, speed, int(random.integers(2**32)))
+
+
+def _piece(spoken: Pass, plan: Plan, settings: Settings, speed: float, seed: int) -> Take:
+    audio, f0 = shared_engine().render(plan, settings.engine, seed)
     audible = audible_frames(audio)
     start, end = sounding_span(audible, plan)
 

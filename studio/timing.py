@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import fields
-from itertools import accumulate
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from studio.take import TimedWord
 from studio.text.script import Word
 
 AUDIBLE = 10 ** (-31 / 20)  # of the RMS of speech
-LEAD = 0.055  # seconds that the sound runs ahead of its token
 SHORTEST_SILENCE = 8  # frames
 
 
@@ -26,9 +24,9 @@ def audible_frames(audio: np.ndarray) -> np.ndarray:
 def sounding_span(audible: np.ndarray, plan: Plan) -> tuple[int, int]:
     """The first frame of speech and the one after its last, passing over stray sounds in the edges."""
     starts, ends = _silences(audible)
-    first, last = (plan.boundaries[[1, -3]] - LEAD) * ENVELOPE_RATE
+    first, last = plan.heard[[2, -2]] * ENVELOPE_RATE
     apart = ends - starts >= 2 * SHORTEST_SILENCE
-    start = ends[(starts == 0) | (apart & (ends < first + SHORTEST_SILENCE))].max(initial=0)
+    start = ends[(starts == 0) | (apart & (ends < first))].max(initial=0)
     end = starts[(ends == len(audible)) | (apart & (starts > last))].min(initial=len(audible))
     return (int(start), int(end)) if start < end else (0, len(audible))
 
@@ -40,10 +38,8 @@ def _silences(audible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def timed_words(spoken: Pass, plan: Plan, audible: np.ndarray, span: tuple[int, int]) -> Iterator[TimedWord]:
     """Times come from the plan, and from the sound itself wherever a word borders on silence."""
-    heard = plan.boundaries - LEAD
-    starts = accumulate((len(word.symbols) for word in spoken.words), initial=1)
-    firsts = np.array([start + len(word.before) for start, word in zip(starts, spoken.words, strict=False)])
-    lasts = firsts + [len(word.phonemes) for word in spoken.words]
+    heard = plan.heard
+    firsts, lasts = np.transpose(spoken.spans)
     edges = np.stack([heard[firsts], heard[lasts]], axis=1)
     quiet_from, quiet_to = (frames / ENVELOPE_RATE for frames in _silences(audible))
     for i in range(len(edges) - 1):

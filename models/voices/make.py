@@ -11,8 +11,8 @@ from studio.voice import Voice, blend
 # name: language, description, and the weight of each pack
 RECIPES: dict[str, tuple[str, str, dict[str, float]]] = {
     "wren": ("en-us", "Woman, warm and clear", {"af_heart": 7, "af_bella": 2, "af_aoede": 1}),
-    "juniper": ("en-us", "Woman, bright and quick", {"af_jessica": 5, "af_sarah": 3, "af_bella": 2}),
-    "marlow": ("en-us", "Woman, low and steady", {"af_kore": 5, "af_nova": 3, "af_river": 2}),
+    "juniper": ("en-us", "Woman, bright and youthful", {"af_sarah": 6, "af_jessica": 2, "zf_xiaoni": 2}),
+    "marlow": ("en-us", "Woman, low and steady", {"af_kore": 5, "af_alloy": 4, "af_nova": 1}),
     "willow": ("en-us", "Woman, soft and breathy", {"af_nicole": 7, "af_bella": 2, "jf_tebukuro": 1}),
     "silas": ("en-us", "Man, calm narrator", {"am_michael": 7, "am_fenrir": 2, "am_echo": 1}),
     "jasper": ("en-us", "Man, lively", {"am_fenrir": 5, "am_puck": 4, "am_liam": 1}),
@@ -33,12 +33,12 @@ RECIPES: dict[str, tuple[str, str, dict[str, float]]] = {
     "anton": ("de", "Man", {"hm_omega": 1, "bm_george": 1, "em_alex": 1}),
     "meera": ("hi", "Woman", {"hf_alpha": 6, "hf_beta": 4}),
     "arjun": ("hi", "Man", {"hm_omega": 6, "hm_psi": 4}),
-    "haruka": ("ja", "Woman", {"jf_alpha": 7, "jf_gongitsune": 2, "jf_tebukuro": 1}),
-    "ren": ("ja", "Man", {"jm_kumo": 8, "zm_yunyang": 1, "hm_omega": 1}),
+    "haruka": ("ja", "Woman", {"jf_alpha": 6, "jf_gongitsune": 1, "af_heart": 3}),
+    "ren": ("ja", "Man", {"jm_kumo": 7, "am_michael": 3}),
     "seoyeon": ("ko", "Woman", {"jf_alpha": 1, "hf_alpha": 1}),
     "minjun": ("ko", "Man", {"jm_kumo": 1, "hm_omega": 1}),
-    "lanying": ("zh", "Woman", {"zf_xiaoxiao": 6, "zf_xiaoyi": 3, "zf_xiaoni": 1}),
-    "weiming": ("zh", "Man", {"zm_yunyang": 5, "zm_yunxi": 3, "zm_yunjian": 2}),
+    "lanying": ("zh", "Woman", {"zf_xiaoxiao": 5, "zf_xiaoyi": 1, "af_heart": 4}),
+    "weiming": ("zh", "Man", {"zm_yunyang": 4, "zm_yunxi": 2, "am_michael": 4}),
 }
 
 

@@ -38,7 +38,7 @@ class Head(nn.Module):
         pitch = torch.stack(
             [3 * (coarse / 160).log(), planned_f0 / coarse, (planned_f0 > 10).float()], dim=-1
         )
-        x = self.input(torch.cat([features, 2 * pitch.to(features.dtype)], dim=-1))
+        x = self.input(torch.cat([F.leaky_relu(features, 0.1) / 1.5, pitch.to(features.dtype)], dim=-1))
         for block in self.slow:
             x = block(x, condition)
         x = self.upsample(F.layer_norm(x, (WIDE,))).reshape(len(x), -1, NARROW)

@@ -21,7 +21,7 @@ class Dense(nn.Module):
     def pack(self, dtype: torch.dtype) -> None:
         """Trade the trainable weight for a copy laid out for oneDNN, which is 2 to 5 times as fast."""
         weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.detach().to(dtype), 128)
-        self.packed = weight, None if self.bias is None else self.bias.detach().to(dtype)
+        self.packed = weight, None if self.bias is None else self.bias.detach().to(dtype, copy=True)
         del self.weight
 
     def forward(self, x: Tensor) -> Tensor:

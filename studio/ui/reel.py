@@ -1,13 +1,13 @@
 """A take on disk, which can be read anywhere while it grows: a book costs no more memory than a line."""
 
-import pickle
+import json
 import secrets
 import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from studio.grid import ENVELOPE_HOP, ENVELOPE_RATE, SAMPLE_RATE
 from studio.plan import Plan
 from studio.settings import Settings
 from studio.take import Take, TimedWord
+from studio.text.script import Delivery
 
 FULL_SCALE = 32768
 LEAD = 0.05  # seconds ahead of its first word at which a sentence becomes the current one
@@ -24,9 +25,23 @@ _GLIMPSE = SAMPLE_RATE // 4  # samples read for one bar of the waveform
 _NO_PLAN = Plan("", *[np.zeros(0)] * 5)  # a plan is twice the size of its audio, and nothing here reads it
 _SCHEMA = """
     PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-    CREATE TABLE words (sentence INTEGER, start REAL, word BLOB);
+    CREATE TABLE words (sentence INTEGER, start REAL, word TEXT);
     CREATE INDEX by_sentence ON words (sentence); CREATE INDEX by_start ON words (start);
 """
+
+
+def _as_json(word: TimedWord) -> str:
+    return json.dumps(vars(word) | {"delivery": asdict(word.delivery), "plan": None})
+
+
+def _from_json(text: str) -> TimedWord:
+    stored = json.loads(text)
+    rebuilt = {
+        "delivery": Delivery(**stored["delivery"]),
+        "offsets": tuple(stored["offsets"]),
+        "plan": _NO_PLAN,
+    }
+    return TimedWord(**stored | rebuilt)
 
 
 class GoneError(InputError):
@@ -53,8 +68,8 @@ class Reel:
         return self.samples / SAMPLE_RATE
 
     def append(self, piece: Take) -> None:
-        words = [replace(word.moved(self.seconds), plan=_NO_PLAN) for word in piece.words]
-        rows = [(word.sentence, word.start, pickle.dumps(word)) for word in words]
+        words = [word.moved(self.seconds) for word in piece.words]
+        rows = [(word.sentence, word.start, _as_json(word)) for word in words]
         pcm = np.rint(piece.audio * FULL_SCALE).clip(-FULL_SCALE, FULL_SCALE - 1).astype("<i2")
         with self._open(), self._words:
             self._audio.write(pcm.tobytes())
@@ -109,7 +124,7 @@ class Reel:
     def _select(self, column: str, first: float, end: float) -> list[TimedWord]:
         query = f"SELECT word FROM words WHERE {column} >= ? AND {column} < ? ORDER BY {column}, rowid"
         with self._open():
-            return [pickle.loads(word) for (word,) in self._words.execute(query, [first, end])]
+            return [_from_json(word) for (word,) in self._words.execute(query, [first, end])]
 
     @contextmanager
     def _open(self) -> Iterator[None]:

@@ -1,0 +1,131 @@
+"""Speed beside kokoro-onnx and Piper in one run, text in to samples out, and the cost of long work."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+from huggingface_hub import hf_hub_download
+from kokoro_onnx import Kokoro
+from piper import PiperVoice
+
+import studio
+from bench.common import lines, row, table
+from studio import hub
+from studio.loading import shared_engine
+
+Speaker = Callable[[str], float]  # speaks a text, and returns the seconds of audio it made
+PIPER = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+MEASURED = """
+from studio.cli import main
+try:
+    main()
+finally:
+    print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
+"""
+
+
+def _session(path: Path | str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    return onnxruntime.InferenceSession(path, options)
+
+
+def _kokoro(folder: Path) -> Speaker:
+    np.savez(folder / "voices.npz", wren=studio.find_voice("wren").styles.astype(np.float32)[:, None])
+    kokoro = Kokoro.from_session(_session(hub.fetch("onnx/model.onnx")), str(folder / "voices.npz"))
+    return lambda text: len(kokoro.create(text, "wren")[0]) / 24_000
+
+
+def _piper() -> Speaker:
+    model, config = (hf_hub_download("rhasspy/piper-voices", PIPER + ending) for ending in ("", ".json"))
+    piper = PiperVoice.load(model, config)
+    piper.session = _session(model)
+    return lambda text: sum(
+        len(chunk.audio_float_array) / chunk.sample_rate for chunk in piper.synthesize(text)
+    )
+
+
+def _timed(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def _cost(speaker: Speaker, texts: list[str]) -> float:
+    """Seconds of work for a second of audio, on texts that the speaker has not met."""
+    speaker("A few words first, to warm the caches.")
+    began = time.perf_counter()
+    seconds = sum(map(speaker, texts))
+    return (time.perf_counter() - began) / seconds
+
+
+def _chapter(repeats: int) -> str:
+    """Shuffled, so that passes differ in length as they do in a book."""
+    random = np.random.default_rng(0)
+    shuffled = (random.permutation(lines("en")).reshape(-1, 5) for _ in range(repeats))
+    return "\n\n".join(" ".join(paragraph) for page in shuffled for paragraph in page)
+
+
+def _command(text: str, folder: Path) -> tuple[float, float]:
+    """Seconds and peak gigabytes of `melisma say` in a process of its own. Linux only."""
+    began = time.perf_counter()
+    command = [sys.executable, "-c", MEASURED, "say", "-o", str(folder / "out.wav")]
+    peak = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
+    return time.perf_counter() - began, int(peak) * 1024 / 1e9
+
+
+def run() -> None:
+    onnxruntime.disable_telemetry_events()
+    with tempfile.TemporaryDirectory() as name:
+        kokoro = _kokoro(Path(name))
+        _beside_peers(kokoro)
+        _long_work(kokoro, Path(name))
+
+
+def _beside_peers(kokoro: Speaker) -> None:
+    speakers = {
+        "kokoro-onnx": kokoro,
+        "Piper medium": _piper(),
+        "Melisma, fast": lambda text: studio.say(text).duration,
+        "Melisma, full": lambda text: studio.say(text, engine="full").duration,
+    }
+    costs = {name: _cost(speaker, lines("en")) for name, speaker in speakers.items()}
+    table(
+        f"{torch.get_num_threads()} threads, {shared_engine().dtype}",
+        "Work per second of audio",
+        "Times kokoro-onnx",
+    )
+    for name, cost in costs.items():
+        row(name, f"{1000 * cost:.1f} ms", f"{costs['kokoro-onnx'] / cost:.1f}")
+
+
+def _long_work(kokoro: Speaker, folder: Path) -> None:
+    chapter = _chapter(1)
+    chapters = [
+        f"{first} {chapter}" for first in (line.replace(" ", " very ", 1) for line in lines("en")[:10])
+    ]
+    ours = np.median([_timed(lambda text=text: next(studio.stream(text))) for text in chapters])
+    theirs = np.median(
+        [_timed(lambda text=text: kokoro(next(studio.phonemes(text)).text)) for text in chapters]
+    )
+    short, long = (
+        _timed(lambda text=text: sum(1 for _ in studio.stream(text))) for text in (chapter, _chapter(10))
+    )
+    reading = _timed(lambda: list(studio.phonemes(chapter)))
+    table("Long work", "Result")
+    row("First audio of a chapter", f"{1000 * ours:.0f} ms, against {1000 * theirs:.0f} ms for kokoro-onnx")
+    row("Text handling", f"{reading / short:.1%} of the render time")
+    row("Ten times the text", f"{long / short:.1f} times as long")
+    for label, text in (
+        ("one sentence", lines("en")[0]),
+        ("50 sentences", chapter),
+        ("500 sentences", _chapter(10)),
+    ):
+        seconds, peak = _command(text, folder)
+        row(f"`melisma say` from cold, {label}", f"{seconds:.1f} s, {peak:.2f} GB at most")

@@ -1,0 +1,70 @@
+"""Word times and pauses, measured on the rendered sound."""
+
+import re
+from functools import cache
+from typing import Any
+
+import numpy as np
+import soxr
+import torch
+from torchaudio.functional import forced_align, merge_tokens
+
+import studio
+from bench.common import lines, row, table
+from bench.quality import VOICES
+
+ALIGNER = "facebook/wav2vec2-base-960h"
+FRAME = 0.02  # seconds
+PAUSES = (0.4, 0.5, 0.8, 1.0, 2.0)
+
+
+@cache
+def _aligner() -> tuple[dict[str, int], Any]:
+    from transformers import Wav2Vec2CTCTokenizer, Wav2Vec2ForCTC
+
+    return Wav2Vec2CTCTokenizer.from_pretrained(ALIGNER).get_vocab(), Wav2Vec2ForCTC.from_pretrained(ALIGNER)
+
+
+def aligned(take: studio.Take) -> np.ndarray:
+    """(words, 2): from each word's first letter to the separator after its last, by CTC alignment."""
+    letters, model = _aligner()
+    spelled = ["|".join(re.findall("[A-Z']+", word.spoken.upper())) + "|" for word in take.words]
+    audio = np.pad(soxr.resample(take.audio, take.sample_rate, 16_000), 4000)
+    with torch.inference_mode():
+        odds = model(torch.from_numpy(audio / audio.std())[None]).logits.log_softmax(-1)
+    path, scores = forced_align(odds, torch.tensor([[letters[letter] for letter in "".join(spelled)]]))
+    spans = merge_tokens(path[0], scores[0])
+    ends = np.cumsum([len(word) for word in spelled])
+    frames = [
+        (spans[end - len(word)].start, spans[end - 1].start) for word, end in zip(spelled, ends, strict=True)
+    ]
+    return np.array(frames) * FRAME - 0.25
+
+
+def longest_silence(take: studio.Take, dbfs: float) -> float:
+    windows = np.lib.stride_tricks.sliding_window_view(take.audio, take.sample_rate // 200)[::24]
+    return np.diff(np.flatnonzero(windows.std(axis=1) > 10 ** (dbfs / 20))).max() / 1000 + 0.005
+
+
+def run() -> None:
+    takes = [
+        studio.say(text, VOICES[(i + j) % 8], "en") for i, text in enumerate(lines("en")) for j in (0, 4)
+    ]
+    errors = np.concatenate(
+        [[(word.start, word.end) for word in take.words] - aligned(take) for take in takes]
+    )
+    table(f"Against CTC alignment, {len(errors)} words", "Mean absolute error", "Mean signed error")
+    for name, column in zip(("Word starts", "Word ends"), 1000 * errors.T, strict=True):
+        row(name, f"{np.abs(column).mean():.0f} ms", f"{column.mean():+.0f} ms")
+
+    paused = []
+    for i, text in enumerate(lines("en")[:30]):
+        words, asked = text.split(), PAUSES[i % 5]
+        marked = f"{' '.join(words[:5])} [pause:{asked}s] {' '.join(words[5:])}"
+        if i % 3 == 0:
+            marked = f"{text} [pause:{asked}s] {lines('en')[i + 1]}"
+        paused.append((studio.say(marked, VOICES[i % 8], "en"), asked))
+    table("Silence against 30 pauses asked for", "Mean absolute error", "Worst")
+    for dbfs in (-40, -50, -60):
+        misses = 1000 * np.abs([longest_silence(take, dbfs) - asked for take, asked in paused])
+        row(f"Under {dbfs} dBFS", f"{misses.mean():.0f} ms", f"{misses.max():.0f} ms")

@@ -1,0 +1,90 @@
+"""Distil Kokoro's generator into the head: python -m models.head.train DATA
+
+First the head learns the Envelope and F0 that analysis finds in the teacher's audio, which is cheap. Then
+it learns by ear against a critic, through the synthesiser, which is tuned along with it and kept true to
+real recordings.
+"""
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from safetensors.torch import load_file
+from torch import Tensor
+
+from models.clips import Batch, Crops, sound_clips, teacher_clips
+from models.critic import Critic
+from models.losses import Spectra, spectral_distance
+from models.training import Losses, arguments, autocast, fit, save_weights
+from studio.bundled import weights_of
+from studio.device import best_device
+from studio.envelope import BANDS
+from studio.nets.head import Head
+from studio.nets.synthesiser import Synthesiser
+
+MARGIN = 2  # Envelope frames at each end of a crop that lack their context
+LOW = 30  # the bands under 1.5 kHz
+IMITATION_BATCH, TEACHER_BATCH, SOUND_BATCH = 32, 16, 3
+CRITICISED = 8  # crops of a batch, the analysed ones among them
+ANCHOR, ADVERSARY = 0.3, 0.3  # weights beside the spectral distance
+
+
+def predict(head: Head, batch: Batch) -> tuple[Tensor, Tensor]:
+    with autocast(batch["features"].device):
+        return head(*(batch[name] for name in ("features", "average", "timbre", "planned_f0", "bridged_f0")))
+
+
+def likeness(bands: Tensor, f0: Tensor, batch: Batch, weight: float = 1.0) -> Losses:
+    """Distance from the analysis, where it can be heard: not in silence, nor in pulses that noise covers."""
+    harmonic, noise = batch["bands"].split(BANDS, dim=-1)
+    total = torch.logaddexp(2 * harmonic, 2 * noise) / 2
+    audible = ((total + 11) / 6).clamp(0.05, 1.5)
+    shares = [0.3 + (harmonic - total).exp(), 0.5 + 0.5 * (noise - total).exp()]
+    weights = torch.cat([audible * share for share in shares], dim=-1)
+    misses = weights * F.smooth_l1_loss(bands, batch["bands"], reduction="none", beta=0.3)
+
+    voice = (harmonic[..., :LOW].logsumexp(-1) - noise[..., :LOW].logsumexp(-1)).sigmoid()
+    detuning = (f0 / batch["f0"]).log()
+    wrong = detuning.abs() + 2 * detuning.diff(append=detuning[:, -1:]).abs()
+    wrong = wrong * voice * audible[..., :LOW].mean(-1)
+    return {"bands": weight * misses[:, MARGIN:-MARGIN].mean(), "f0": 5 * wrong[:, MARGIN:-MARGIN].mean()}
+
+
+def main() -> None:
+    parser = arguments(__doc__, minutes=60)
+    parser.add_argument("--imitation", type=float, default=10, help="minutes of the first stage")
+    options = parser.parse_args()
+    torch.manual_seed(options.seed)
+    device, random = best_device(), np.random.default_rng(options.seed)
+    clips = teacher_clips(options.data, options.work, options.shards)
+    teacher = Crops(clips, device, random)
+    sounds = Crops(sound_clips(options.data, options.work, clips), device, random)
+    head, synthesiser, critic, spectra = (net().to(device) for net in (Head, Synthesiser, Critic, Spectra))
+
+    def imitation() -> Losses:
+        batch = teacher.batch(IMITATION_BATCH, with_sources=False)
+        return likeness(*predict(head, batch), batch)
+
+    def by_ear() -> Losses:
+        taught, analysed = teacher.batch(TEACHER_BATCH), sounds.batch(SOUND_BATCH)
+        bands, f0 = predict(head, taught)
+        both = {name: torch.cat([analysed[name], (taught | {"bands": bands})[name]]) for name in analysed}
+        with autocast(device):
+            filters = synthesiser.filters(both["bands"], both["f0"])
+        heard, wanted = spectra(synthesiser.render(both["sources"], *filters)), spectra(both["audio"])
+        with autocast(device):
+            own, fooling = critic(
+                *([scale[1 : 1 + CRITICISED] for scale in side] for side in (heard, wanted))
+            )
+        ear = {"spectra": spectral_distance(heard, wanted), "adversary": ADVERSARY * fooling, "critic": own}
+        return likeness(bands, f0, taught, ANCHOR) | ear
+
+    fit([head], imitation, options.imitation, 2e-3, options.work / "imitation.pt")
+    fresh = options.work / "synthesiser.safetensors"
+    synthesiser.load_state_dict(load_file(fresh if fresh.exists() else weights_of("synthesiser")))
+    fit([head, synthesiser, critic], by_ear, options.minutes, 1.2e-3, options.work / "by-ear.pt")
+    save_weights(head, options.work / "trained-head.safetensors")
+    save_weights(synthesiser, options.work / "trained-synthesiser.safetensors")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""How far synthesised audio is from its target."""
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from studio.envelope import band_centres, interpolation
+from studio.grid import SAMPLE_RATE
+
+RESOLUTIONS = ((1280, 320, 200), (480, 160, 96), (120, 48, 20))  # window, hop, bands
+MARGIN = 300  # samples at each end of a crop that lack their context
+QUIETEST = 1e-9  # power, 66 dB under speech
+
+
+class Spectra(nn.Module):
+    """Log spectra at several resolutions: the finest in frequency shows harmonics, and in time, pulses."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        for size, _, count in RESOLUTIONS:
+            bands = interpolation(band_centres(count), np.fft.rfftfreq(size, 1 / SAMPLE_RATE))
+            self.register_buffer(f"bands{size}", torch.from_numpy(bands / bands.sum(1, keepdims=True)).T)
+            self.register_buffer(f"window{size}", torch.hann_window(size) / (0.375 * size) ** 0.5)
+
+    def forward(self, audio: Tensor) -> list[Tensor]:
+        spectra = []
+        audio = audio[:, MARGIN:-MARGIN]
+        for size, hop, _ in RESOLUTIONS:
+            spectrum = torch.fft.rfft(audio.unfold(1, size, hop) * self.get_buffer(f"window{size}"))
+            power = spectrum.real.square() + spectrum.imag.square()
+            spectra.append((power @ self.get_buffer(f"bands{size}") + QUIETEST).log() / 2)
+        return spectra
+
+
+def spectral_distance(heard: list[Tensor], wanted: list[Tensor]) -> Tensor:
+    """L1 on log gains, and on loudness-like gains so that what is loud counts for more."""
+    total = sum(
+        F.l1_loss(ours, theirs) + 4 * F.l1_loss((0.4 * ours).exp(), (0.4 * theirs).exp())
+        for ours, theirs in zip(heard, wanted, strict=True)
+    )
+    return torch.as_tensor(total / len(heard))

@@ -1,0 +1,35 @@
+"""Train the synthesiser on analysed audio: python -m models.synthesiser.train DATA"""
+
+import numpy as np
+import torch
+
+from models.clips import Crops, sound_clips, teacher_clips
+from models.losses import Spectra, spectral_distance
+from models.training import Losses, arguments, autocast, fit, save_weights
+from studio.device import best_device
+from studio.nets.synthesiser import Synthesiser
+
+BATCH = 12
+
+
+def main() -> None:
+    options = arguments(__doc__, minutes=3).parse_args()
+    torch.manual_seed(options.seed)
+    device, random = best_device(), np.random.default_rng(options.seed)
+    teacher = teacher_clips(options.data, options.work, options.shards)
+    sounds = Crops(sound_clips(options.data, options.work, teacher), device, random)
+    synthesiser, spectra = Synthesiser().to(device), Spectra().to(device)
+
+    def losses() -> Losses:
+        batch = sounds.batch(BATCH)
+        with autocast(device):
+            filters = synthesiser.filters(batch["bands"], batch["f0"])
+        audio = synthesiser.render(batch["sources"], *filters)
+        return {"spectra": spectral_distance(spectra(audio), spectra(batch["audio"]))}
+
+    fit([synthesiser], losses, options.minutes, 2e-3, options.work / "synthesiser.pt")
+    save_weights(synthesiser, options.work / "synthesiser.safetensors")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""Measurements on rendered sound, for the tests."""
+
+import numpy as np
+
+from studio.envelope import band_centres, interpolation
+
+RATE = 24_000
+
+
+def log_spectrogram(audio):
+    """In 64 bands, at unit RMS."""
+    frames = np.lib.stride_tricks.sliding_window_view(audio / audio.std(), 1024)[::256] * np.hanning(1024)
+    bands = interpolation(band_centres(64), np.fft.rfftfreq(1024, 1 / RATE))
+    return np.log(np.abs(np.fft.rfft(frames)) @ (bands / bands.sum(1, keepdims=True)).T + 0.02)
+
+
+def spectral_difference(first, second):
+    length = min(len(first), len(second))
+    return np.abs(log_spectrogram(first[:length]) - log_spectrogram(second[:length])).mean()
+
+
+def median_pitch(audio):
+    from swift_f0 import SwiftF0
+
+    track = SwiftF0(threads=1).detect(audio, RATE)
+    return np.median(track.pitch_hz[track.confidence > 0.7])
+
+
+def sounding(audio):
+    """The times at which the level is above -50 dBFS."""
+    levels = np.lib.stride_tricks.sliding_window_view(audio, 120)[::24].std(axis=1)
+    return np.flatnonzero(levels > 10 ** (-50 / 20)) / 1000 + 0.0025
+
+
+def longest_silence(audio):
+    return np.diff(sounding(audio)).max()

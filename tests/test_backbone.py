@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import numpy as np
+import onnxruntime
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from listening import spectral_difference
+
+import studio
+from studio import hub
+from studio.backbone import Backbone
+from studio.loading import shared_engine
+from studio.plan import EDGE, paced
+from studio.text.script import SYMBOLS
+
+PHONEMES = "ðə fˈɛɹi lˈivz æt dˈɔn, sˌO bi ɹˈɛdi."
+
+
+@pytest.fixture(scope="module")
+def exact():
+    return Backbone(torch.device("cpu"), torch.float32)
+
+
+def style_of(name):
+    return studio.find_voice(name).style(len(PHONEMES))
+
+
+@pytest.mark.parametrize("voice", ["wren", "gareth"])
+def test_matches_onnxruntime(exact, voice):
+    onnxruntime.disable_telemetry_events()
+    plan = exact.plan(PHONEMES, style_of(voice))
+    inputs = {
+        "input_ids": np.array([[exact.ids[symbol] for symbol in plan.symbols]]),
+        "style": plan.style,
+        "speed": np.ones(1, np.float32),
+    }
+    theirs = onnxruntime.InferenceSession(hub.fetch("onnx/model.onnx")).run(None, inputs)[0][0]
+    ours = exact.generate(plan, exact.features(plan))
+    assert len(ours) == len(theirs)
+    assert spectral_difference(ours, theirs) < 0.1
+
+
+def test_the_shared_engine_stays_near_full_precision_on_any_device(exact):
+    plan, ours = exact.plan(PHONEMES, style_of("wren")), shared_engine().plan(PHONEMES, style_of("wren"))
+    assert np.abs(plan.durations - ours.durations).sum() <= 3
+    wanted, features = exact.features(plan), shared_engine().features(plan).float().cpu()
+    assert (features - wanted).norm() / wanted.norm() < 0.03
+
+
+def test_the_text_front_end_knows_the_backbones_symbols(exact):
+    assert set(exact.ids) == set(SYMBOLS + EDGE)
+
+
+def test_the_fast_engine_follows_the_generator():
+    engine = shared_engine()
+    plan = engine.plan(PHONEMES, style_of("silas:1+imogen:1"))
+    fast, full = (engine.render(plan, name)[0] for name in ("fast", "full"))
+    assert len(fast) == len(full)
+    assert spectral_difference(fast, full) < 0.25
+
+
+@pytest.mark.parametrize("name", ["fast", "full"])
+def test_style_may_change_from_frame_to_frame(name):
+    engine = shared_engine()
+    plan = engine.plan(PHONEMES, style_of("wren"))
+    styles = plan.style.repeat(len(plan.content), axis=0)
+    plain = engine.render(plan, name)[0]
+    assert spectral_difference(engine.render(replace(plan, style=styles), name)[0], plain) < 0.1
+    styles[len(styles) // 2 :] = style_of("boone")
+    changed, half = engine.render(replace(plan, style=styles), name)[0], len(plain) // 2
+    assert spectral_difference(changed[half:], plain[half:]) > 1.3 * spectral_difference(
+        changed[:half], plain[:half]
+    )
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.floats(0, 30), min_size=1, max_size=40), st.floats(0.5, 4))
+def test_a_rate_scales_the_whole_length_while_every_token_keeps_a_frame(natural, rate):
+    plain, durations = paced(np.array(natural), 1.0), paced(np.array(natural), rate)
+    assert plain.tolist() == [max(round(frames), 1) for frames in natural]
+    assert durations.min() >= 1
+    assert abs(durations.sum() - max(plain.sum() / rate, len(natural))) <= 0.501

@@ -1,0 +1,48 @@
+import sys
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import studio
+from models import clips, teacher
+from models.head import train as head_training
+from models.synthesiser import train as synthesiser_training
+from models.training import fit
+from studio.nets.head import Head
+from studio.nets.layers import Dense
+
+
+def test_training_learns_and_resumes_from_its_checkpoint(tmp_path):
+    torch.manual_seed(0)
+    inputs, first, second = torch.randn(1, 32, 4), Dense(4, 4), Dense(4, 4)
+    fit([first], lambda: {"error": (first(inputs) - inputs).square().mean()}, 0.02, 0.03, tmp_path / "run.pt")
+    assert (first(inputs) - inputs).square().mean() < 0.5
+    fit([second], lambda: pytest.fail("the time was already spent"), 0.02, 0.03, tmp_path / "run.pt")
+    assert torch.equal(first.weight, second.weight)
+
+
+def test_both_models_train_from_a_data_folder(tmp_path, monkeypatch):
+    for name in ("voices", "text", "speech", "singing"):
+        (tmp_path / name).mkdir()
+    for pack, voice in (("af_one", "wren"), ("bm_two", "rupert")):
+        studio.find_voice(voice).styles.astype("<f4").tofile(tmp_path / "voices" / f"{pack}.bin")
+    (tmp_path / "text" / "en.txt").write_text("It began to rain.\n" * 110)
+    studio.say("The road was long and wet.").save(tmp_path / "speech" / "a.wav")
+    header = "path\tcorpus\tspeaker\tsplit\n"
+    (tmp_path / "speech" / "manifest.tsv").write_text(f"{header}a.wav\tvctk\ta\ttrain\nnone\tvctk\tb\tdev\n")
+    (tmp_path / "singing" / "manifest.tsv").write_text(header)
+    monkeypatch.setattr(teacher, "SHARD_CLIPS", 2)
+    options = ["train", str(tmp_path), "--work", str(tmp_path), "--shards", "1", "--minutes", "0.001"]
+
+    monkeypatch.setattr(sys, "argv", options)
+    synthesiser_training.main()
+    monkeypatch.setattr(sys, "argv", [*options, "--imitation", "0.001"])
+    head_training.main()
+
+    head = Head()
+    head.load_state_dict(load_file(tmp_path / "trained-head.safetensors"))
+    assert head.output.weight.abs().max() > 0  # it starts at zero
+    (recording,) = clips.recordings(tmp_path)  # and never the dev speaker
+    assert np.std(recording["audio"]) == pytest.approx(clips.LEVEL, rel=0.05)
