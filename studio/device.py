@@ -11,6 +11,10 @@ from studio.nets.layers import Dense
 
 Net = TypeVar("Net", bound=nn.Module)
 
+# oneDNN keeps compiled kernels for the last 1024 shapes, and every sentence brings new ones: 800 MB in all.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+
 
 def best_device() -> torch.device:
     if name := os.environ.get("MELISMA_DEVICE"):
