@@ -1,5 +1,6 @@
 """What holds for any run in any of the nine languages."""
 
+import re
 import subprocess
 import sys
 import unicodedata
@@ -21,8 +22,21 @@ SOUNDS = set(SYMBOLS) - set(PUNCTUATION)
 FIGURES = [*"0123456789 .,:-/~+%°½²'()=#", "00", "000", "2024", "12:30", "１２", " "]
 
 
+SENTENCES = {
+    "de": "Über die Brücke fährt kein Zug mehr. Wir müssen zu Fuß gehen. Hast du Äpfel dabei?",
+    "es": "Mañana subiremos al faro. ¿Quién trae el almuerzo? El camino es más largo de lo que parece.",
+    "fr": "L'été dernier, nous étions à la mer. Où sont les enfants ? Peut-être qu'ils dorment déjà.",
+    "hi": "कल बाज़ार बंद रहेगा। ज़रा रुको, मैं चाय लाता हूँ। क्या तुमने चिट्ठी पढ़ी?",
+    "it": "Domani andrò in città. Perché l'acqua è così fredda? Gli zii arrivano più tardi.",
+    "ja": "がっこうの帰りにパンを買いました。 コーヒーはいかがですか。 雨が降りそうですね。",
+    "ko": "내일은 같이 산에 갑시다. 국물이 참 맛있네요. 책을 읽고 나서 잤어요.",
+    "pt": "Amanhã vamos à estação. Você já tomou café? As crianças estão no jardim.",
+    "zh": "明天我们一起去银行。 你要不要喝点儿水？ 这条路很长。",
+}
+
+
 def sentences(code):
-    return (ROOT / "bench" / "texts" / f"{code}.txt").read_text(encoding="utf-8").splitlines()
+    return re.split(r"(?<=[.?।。？]) ", SENTENCES[code])
 
 
 def runs(code):

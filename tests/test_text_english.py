@@ -68,6 +68,25 @@ WRITTEN_FORMS = """
     getHTTPResponse on B2B MP3s  =>  get h t t p response on b two b m p threes
     R&D in C++ & C#  =>  r and d in c plus plus and c sharp
     an α-helix, λ, 5 μm  =>  an alpha helix lambda five micrometers
+    two 747s and the F-16s  =>  two seven forty sevens and the f sixteens
+    100s of fans in their 20s  =>  hundreds of fans in their twenties
+    a 90s band, a 30s clip, 45s  =>  a nineties band a thirty second clip forty five seconds
+    3 000 000 or ₹4,50,000  =>  three million or four hundred fifty thousand rupees
+    €7,25 or 1.200,00 €  =>  seven euros and twenty five cents or one thousand two hundred euros
+    the $10 fee, the $10 spent  =>  the ten dollar fee the ten dollars spent
+    There were 1250 in 1066 AD  =>  there were one thousand two hundred fifty in ten sixty six a d
+    from 03/2021, UTC-5  =>  from march twenty twenty one u t c minus five
+    Genesis 2:7 in 3:59.4  =>  genesis two seven in three fifty nine point four
+    Seat 3L is 2' wide  =>  seat three l is two feet wide
+    4111 0000 2222 3333  =>  four one one one zero zero zero zero two two two two three three three three
+    a 95% CI for DX, MMXX  =>  a ninety five percent c i for d x twenty twenty
+    V. Results of Act ii  =>  five results of act two
+    V. Nabokov has a B.Sc.  =>  v nabokov has a b s c
+    Sh-she st-stopped. Wh-why?  =>  shuh she stuh stopped | wuh why
+    a 4-4-2 since COVID-19's peak  =>  a four four two since covid nineteen's peak
+    5" or 7", "size 10"  =>  five inches or seven inches size ten
+    2 x 50mg  =>  two times fifty milligrams
+    I. M. Pei  =>  i m pei
     open notes.txt  =>  open notes dot t x t
 """
 SENTENCE_ENDS = """
@@ -79,12 +98,22 @@ SENTENCE_ENDS = """
     So did I. John came.  =>  so did i | john came
     "Why?" she asked. "Go!" Tom said.  =>  why she asked | go tom said
     Wait... what? it works. good  =>  wait what | it works | good
+    Mr. Will Gray met Dr. May.  =>  mister will gray met doctor may
+    It fell.² It rose.It's fine.  =>  it fell | it rose | it's fine
     It ended.Then it began.  =>  it ended | then it began
 """
 HETERONYMS = """
     They read it every day  =>  read ɹˈid
     Last week they read it  =>  read ɹˈɛd
     It will be read aloud  =>  read ɹˈɛd
+    I read books  =>  read ɹˈid
+    I read the paper every day  =>  read ɹˈid
+    We read a lot  =>  read ɹˈid
+    I read your letter  =>  read ɹˈɛd
+    As a child I lived alone and I read books  =>  read ɹˈɛd
+    Lead is soft  =>  Lead lˈɛd
+    Sow seeds thinly  =>  Sow sˈO
+    Increase speed  =>  Increase ɪnkɹˈis
     Did you read it  =>  read ɹˈid
     Old lead pipes  =>  lead lˈɛd
     They lead the way  =>  lead lˈid
@@ -135,6 +164,14 @@ def test_weak_forms_follow_the_next_sound():
 
 def test_accents_differ():
     assert (sounds("better go"), sounds("better go", "en-gb")) == ("bˈɛTəɹ ɡˌO.", "bˈɛtə ɡˌQ.")
+
+
+def test_noises_are_not_spelled():
+    assert sounds("shhhh, grrr, tsk") == "ʃ, ɡɹˈɜɹ, tˈɪsk."
+
+
+def test_british_times_with_a_point():
+    assert said("at 9.15, at 2.50 metres", "en-gb") == "at nine fifteen at two point five zero metres"
 
 
 def test_letters_have_one_main_stress():

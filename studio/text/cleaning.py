@@ -13,16 +13,18 @@ _REPLACED = (
     | dict.fromkeys("ʼ´", "’")
     | {"\u2029": "\n\n", "\t": " ", "‐": "-", "‑": "-", "‒": "–", "―": "—"}
     | {"㎠": "cm²", "㎡": "m²", "㎢": "km²", "㎤": "cm³", "㎥": "m³"}
+    | {chr(ord("①") + index): f"({index + 1})" for index in range(20)}  # or ①② would be twelve
 )
 
-
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+# Colours and cursor moves, window titles and links, and the choice of a character set.
+TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]{0,99}[ -/]?[@-~]|\][^\a\x1b\n]{0,2000}(?:\a|\x1b\\)|\([0-B])")
+_TAB_BETWEEN_NUMBERS = re.compile(r"\t(?<=\d\t)(?=\d)")
 
 
 def clean(text: str) -> tuple[str, set[str]]:
     """The text in composed form, without invisible characters, and a set that has all its characters."""
     text = text.replace("\r\n", "\n").replace("\xad\n", "-\n")
-    text = _TERMINAL_COLOUR.sub("", text)
+    text = _TAB_BETWEEN_NUMBERS.sub(", ", TERMINAL_CODE.sub("", text))
     characters = set(text)
     changes = {old: new for old in characters if (new := _plain(old)) != old}
     if changes:

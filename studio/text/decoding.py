@@ -4,6 +4,7 @@ import re
 
 from studio.errors import InputError
 from studio.files import StrPath, reading
+from studio.text.cleaning import TERMINAL_CODE
 from studio.text.script import MAX_CHARACTERS
 
 MAX_TEXT_BYTES = 30_000_000
@@ -34,7 +35,8 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     if "\0" in text:  # UTF-16 and binary files can pass as valid UTF-8
         raise _wrong_encoding(name, encoding, ", as it holds NUL characters")
     check_length(len(text), name)
-    return re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", "")).removesuffix("\x1a")
+    text = TERMINAL_CODE.sub("", text).replace("\ufeff", "").replace("\xa0", " ")
+    return re.sub(r"\r\r?\n|\r", "\n", text).removesuffix("\x1a")
 
 
 def check_length(characters: int, name: str) -> None:

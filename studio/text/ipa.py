@@ -12,7 +12,7 @@ _SPOKEN = frozenset(SYMBOLS) - frozenset(PUNCTUATION)
 _NEAREST = str.maketrans(
     dict(zip("g':ɫɬɭʍɦħʀɱʏʉɵɘɞɶʑʐɓɗ’ᵿ", "ɡˈːlllwhhʁmyuəəɜœʒʒbdˈʊ", strict=True))
     | {"ɝ": "ɜɹ", "˞": "ɹ", "ʳ": "ɹ", "ʷ": "w"}
-    | dict.fromkeys(".-‿()ˑˠˤ", "")
+    | dict.fromkeys("-‿()ˑˠˤ", "")
 )
 _ONE_LETTER = {"eɪ": "A", "aɪ": "I", "aʊ": "W", "ɔɪ": "Y", "oʊ": "O", "əʊ": "Q", "tʃ": "ʧ", "dʒ": "ʤ"}
 _AFFRICATES = {"ts": "ʦ", "dz": "ʣ", "tɕ": "ʨ", "dʑ": "ʥ"}
@@ -23,7 +23,7 @@ _EARLY_STRESS = re.compile(f"([ˈˌ])([^{VOWELS} ˈˌ]{{1,6}})(?=[{VOWELS}])")
 
 
 def check_ipa(ipa: str) -> None:
-    plain = _plain(ipa)
+    plain = _plain(ipa).replace(".", "")
     for symbol in plain:
         if symbol not in _SPOKEN:
             raise InputError(f"The symbol “{symbol}” in /{ipa[:60]}/ cannot be spoken: use IPA letters.")
@@ -34,7 +34,7 @@ def check_ipa(ipa: str) -> None:
 def user_symbols(ipa: str, language: str) -> str:
     """What a user wrote between slashes, in IPA or in the backbone's own symbols."""
     if language.startswith("en"):
-        symbols = with_stress(english_symbols(ipa, language == "en-gb"), "ˈ")
+        symbols = english_symbols(ipa, language == "en-gb")
     else:
         symbols = _replace(_plain(ipa.replace("dʑ", "ʥ")), _ONE_LETTER | _AFFRICATES)
     return _EARLY_STRESS.sub(r"\2\1", symbols)
@@ -54,7 +54,7 @@ def with_stress(symbols: str, mark: str) -> str:
 
 
 def _plain(ipa: str) -> str:
-    """Without ties, syllable breaks and the fine detail that the backbone has no symbols for."""
+    """Without ties and the fine detail that the backbone has no symbols for."""
     parts = unicodedata.normalize("NFD", ipa).replace("c\u0327", "ç")
     parts = re.sub("(.)\u0329", r"ᵊ\1", parts)  # a syllabic consonant
     kept = "".join(part for part in parts if part == "\u0303" or not unicodedata.combining(part))
@@ -62,6 +62,7 @@ def _plain(ipa: str) -> str:
 
 
 def _replace(symbols: str, pairs: dict[str, str]) -> str:
+    """Syllable breaks keep a pair apart, and then go."""
     for old, new in pairs.items():
         symbols = symbols.replace(old, new)
-    return symbols
+    return symbols.replace(".", "")

@@ -13,13 +13,16 @@ from studio.text.writing import UNSPACED
 
 _NARROWEST_WRAP = 40  # columns
 _WIDEST_WRAP = 140
+_PAGE_WIDTH = 60
 _LEADS_ON = CONJUNCTIONS | PREPOSITIONS | word_set("a an the to my his their our your is are was were")
 
 _LINE = regex.compile(r"(?m)^.*")
+_COMMENT = regex.compile(r"<!--(?:(?!-->)[^<]){0,2000}+-->")
 _QUOTE = regex.compile(r" *+(?:>(?!\d) *+)*+")
 _BLANK = regex.compile(
     r"[-=*_~#|:+ ]*+$|(?:```|~~~)[\w+#-]* *$|\[[^\]^]{1,80}\]: +(?:https?:|[/#<])\S*(?: +\".*\")? *$"
 )
+_FENCE = regex.compile(r"[ >]*+`{3,}+[^`]{0,80}")
 _HEADING = regex.compile(r"#{1,6} +")
 _BULLET = regex.compile(r"(?:[-*+] +|[•◦▪‣●■□☐✓] *)(?:\[[ xX]\] +)?|\[\^\w+\]: *")
 _NUMBERED = regex.compile(r"(?:\d{1,3}|[a-z])[.)] ")
@@ -42,7 +45,7 @@ class _Row(NamedTuple):
 
 
 def lines(text: str) -> Iterator[Line]:
-    rows = (_row(found[0]) for found in _LINE.finditer(text))
+    rows = _without_page_breaks(_rows(_COMMENT.sub("", text)))
     above, in_list = "", False
     for row, below in pairwise(chain(rows, [_Row("blank")])):
         if row.kind == "blank":
@@ -62,6 +65,35 @@ def lines(text: str) -> Iterator[Line]:
         else:
             yield Line(row.text + " ", True, len(row.text) > _WIDEST_WRAP)
         above = row.text
+
+
+def _rows(text: str) -> Iterator[_Row]:
+    """Each line of a fenced code block stands alone, as a table's rows do."""
+    in_code = False
+    for found in _LINE.finditer(text):
+        row = _row(found[0])
+        if _FENCE.fullmatch(found[0]):
+            row, in_code = _Row("blank"), not in_code
+        yield _Row("cells", found[0].strip()) if in_code and row.kind != "blank" else row
+
+
+def _without_page_breaks(rows: Iterator[_Row]) -> Iterator[_Row]:
+    """Text copied from a PDF has blank lines in the middle of sentences."""
+    above, gap = _Row("blank"), False
+    for row in rows:
+        if row.kind == "blank":
+            gap = True
+            continue
+        if gap and not (above.kind == row.kind == "prose" and _is_cut_off(above.text, row.text)):
+            yield _Row("blank")
+        yield row
+        above, gap = row, False
+
+
+def _is_cut_off(text: str, below: str) -> bool:
+    if not below[0].islower() or not (text[-1].isalnum() or _HYPHENATED.match(text[-2:])):
+        return False
+    return text[-1] == "-" or text[-80:].split()[-1] in _LEADS_ON or _PAGE_WIDTH <= len(text) <= _WIDEST_WRAP
 
 
 def _row(line: str) -> _Row:

@@ -17,6 +17,7 @@ MAX_PITCH = 12.0  # semitones, up or down
 MAX_PAUSE = 60.0  # seconds in one place
 
 EMOJI = r"(?:(?![©↔])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}])"
+NOTE_MARK = r"(?<=[\p{L}\d)][.,;:!?][”\"]?)[⁰¹²³⁴-⁹]{1,3}+(?!\w)"
 _TARGET = r"""\((?:[^()\s]|\([^()\s]{0,99}\)){0,1000}+(?: "[^"]{0,200}")?\)"""
 _IPA = r"\(/(?P<ipa>(?![a-z\d]+[-_][a-z\d_-]+/)[^/\[\]]{0,500})/\)"  # /getting-started/ is a link
 BRACKETS = (
@@ -25,7 +26,8 @@ BRACKETS = (
     r"| *+(?P<name>(?i:neutral|happy|sad|angry)) *+(?::(?P<value>[\d., ]{0,20}))?\])"
 )
 _HTML = (
-    r"</?(?:[abiups]|em|[bh]r|strong|span|div|code|kbd|su[bp]|img|li|[uo]l|h\d|details|summary)"
+    r"</?(?:[abiups]|em|[bh]r|strong|span|div|code|kbd|su[bp]|img|li|[uo]l|h\d|details|summary"
+    r"|table|t[dhr]|thead|tbody|center|small|mark|del|pre|blockquote|html|body)"
     r"(?: [\w-]++=[^<>]{0,500})? ?/?>"
 )
 _BRACKETS = regex.compile(BRACKETS)
@@ -33,6 +35,7 @@ _INLINE = regex.compile(
     rf"\\(?P<escaped>[*_#\[\]()`~>|.!-])|!(?=\[[^\]]{{0,300}}\]\((?!/[^/]*/\)))|{BRACKETS}|(?P<address>{ADDRESS})"
     r"|(?P<entity>&(?:[a-z]{2,8}|#\d{2,4});)|\[\^\w{1,20}\]|(?<=\p{L}\])\[\w{0,20}\](?!\()"
     rf"|(?P<gap>{EMOJI}++|{_HTML}|(?<!\S)(?:[:;]-?[()DP]|<3)(?![^\s.,!]))"
+    rf"|{NOTE_MARK}"
     r"|`++|~~|\*{2,}+|(?<=[a-z])\*(?=[a-z])(*SKIP)(*FAIL)"
     r"|(?<![\d ])\*|\*(?![\d ])|(?<=\d)\*(?= )|(?<= )\*(?=\d)|(?<!\w)_++|_++(?!\w)"
 )

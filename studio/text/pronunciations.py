@@ -110,6 +110,9 @@ class Pronunciations:
         for word in self._exact:
             self._lengths[word[0].lower()].add(len(word))
 
+    def respellings(self) -> list[str]:
+        return [said for said in self._exact.values() if not _is_ipa(said)]
+
     def find(self, text: str, start: int, end: int) -> Iterator[Fixed]:
         text = text.replace("’", "'")
         while self._exact and (first := _START.search(text, start, end)):

@@ -31,7 +31,7 @@ def split_gap(gap: str) -> tuple[str, str]:
 
 def _marks(text: str) -> str:
     marks = "".join(_SYMBOLS[found.lastindex - 1] for found in _MARK.finditer(text))
-    return regex.sub(r"(.)\1+", r"\1", marks)
+    return regex.sub(r"(.)\1+", r"\1", marks.replace("()", ""))
 
 
 def opening_marks(text: str) -> str:

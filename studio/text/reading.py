@@ -3,23 +3,22 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
-
-import regex
+from itertools import chain, pairwise
 
 from studio.errors import InputError
 from studio.text import layout, markup, punctuation
 from studio.text.cleaning import clean
+from studio.text.doubtful import doubtful_letters, passages
 from studio.text.markup import Marked, Tag
 from studio.text.pronunciations import Pronunciations
 from studio.text.script import MAX_CHARACTERS, Delivery, Sentence, Word
-from studio.text.sentences import LONGEST_SENTENCE, sentences
+from studio.text.sentences import sentences
 from studio.text.voicing import Setting, Voiced, voice
 from studio.text.writing import (
-    FOREIGN_LETTER,
     KANA,
     LATIN_LANGUAGES,
     check_scripts,
+    han_language,
     is_any_english,
     language_code,
     main_language,
@@ -42,10 +41,10 @@ def read_text(
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The text has more than {MAX_CHARACTERS:,} characters: split it into parts.")
     text, characters = clean(text)
-    reader = _Reader(language, Pronunciations(pronunciations or {}), cache(voice_language), characters)
+    han = han_language(text) if KANA.search("".join(characters)) else "zh"
+    reader = _Reader(language, Pronunciations(pronunciations or {}), cache(voice_language), han)
     markup.check_markup(text, reader.voice_language)
-    if foreign := "".join(filter(FOREIGN_LETTER.match, characters)):
-        reader.check_scripts(text, foreign)
+    reader.check_letters(text, characters)
     found = reader.read(text)
     first = next(found, None)
     if first is None:
@@ -68,31 +67,31 @@ class _Reader:
         language: str | None,
         pronunciations: Pronunciations,
         voice_language: Callable[[str | None], str],
-        characters: set[str],
+        han: str,
     ) -> None:
         self.language = language_code(language) if language else None
         self.any_english = bool(language and is_any_english(language))
         self.pronunciations = pronunciations
         self.voice_language = voice_language
-        is_japanese = self.language == "ja" or (self.language != "zh" and KANA.search("".join(characters)))
-        self.han = "ja" if is_japanese else "zh"
+        self.han = self.language if self.language in ("ja", "zh") else han
         self.last_language: str | None = None
         self.delivery = Delivery()
         self.pause: float | None = None  # asked for since the last word
 
-    def check_scripts(self, text: str, foreign: str) -> None:
-        """Only the sentences with foreign letters are parsed, since IPA or the list may account for them."""
-        letter = regex.compile(f"[{foreign}]")
-        position = 0
-        while found := letter.search(text, position):
-            position = max(position, found.start() - LONGEST_SENTENCE)
-            line = layout.Line(text[position : position + 5 * LONGEST_SENTENCE], True, True)
-            for sentence in sentences([line], lambda _: "en-us"):
-                position += len(sentence.text)
-                if position > found.start():
+    def check_letters(self, text: str, characters: set[str]) -> None:
+        """Try each sentence with a doubtful letter: its neighbours, IPA or the list may account for it."""
+        respellings = self.pronunciations.respellings()
+        letters = doubtful_letters(characters.union(*respellings), self.han)
+        if not letters:
+            return
+        for passage in chain(passages(text, letters), respellings):
+            if letters.isdisjoint(passage):
+                continue
+            for sentence in sentences(layout.lines(passage), self._language_after):
+                if not letters.isdisjoint(sentence.text):
                     marked = self._parse(sentence.text)
                     check_scripts(" ".join(marked.text[start:end] for start, end in _between(marked)))
-                    break
+                    list(self._voiced(marked))
 
     def read(self, text: str) -> Iterator[Sentence]:
         opens_paragraph = True

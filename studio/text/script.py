@@ -1,5 +1,6 @@
 """What the text front end hands to the engine: sentences of words, each with its phonemes."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,12 +26,18 @@ SYMBOLS = (  # all that the backbone can read, in the order of its vocabulary, l
 MAX_CHARACTERS = 10_000_000  # in one text: three times War and Peace
 MAX_SYMBOLS = 510  # in one pass of the backbone
 MAX_WORD_SYMBOLS = 400  # so that any word fits a pass
-_AS_IPA = str.maketrans({"A": "eɪ", "I": "aɪ", "W": "aʊ", "Y": "ɔɪ", "O": "oʊ", "Q": "əʊ", "T": "ɾ", "S": "ss"})
+_AS_IPA = str.maketrans(
+    {"A": "eɪ", "I": "aɪ", "W": "aʊ", "Y": "ɔɪ", "O": "oʊ", "Q": "əʊ", "T": "ɾ", "S": "ss"}
+)
+_TWO_SOUNDS = re.compile("[eaɔ](?=ɪ)|[aoə](?=ʊ)|t(?=ʃ)|d(?=ʒ)|ɹ(?=ɹ)")
 
 
 def as_ipa(symbols: str) -> str:
-    """The backbone's symbols with its capitals, which are its own shorthand, written out."""
-    return symbols.translate(_AS_IPA)
+    """The backbone's symbols with its capitals, which are its own shorthand, written out.
+
+    A syllable break parts two sounds that would be read back as one, such as the t and ʃ of "nutshell".
+    """
+    return _TWO_SOUNDS.sub(r"\g<0>.", symbols).translate(_AS_IPA)
 
 
 class Token(NamedTuple):

@@ -8,30 +8,32 @@ from studio.text import languages
 from studio.text.english.abbreviations import ends_sentence
 from studio.text.english.grammar import opens_sentence, word_set
 from studio.text.layout import Line
-from studio.text.markup import BRACKETS, EMOJI
+from studio.text.markup import BRACKETS, EMOJI, NOTE_MARK
 from studio.text.writing import UNSPACED
 
 LONGEST_SENTENCE = 2000  # characters; beyond it a sentence is handed over in parts
 _LOOKAHEAD = 2500  # more than any one piece of markup
 
-_CLOSERS = r"(?:[\"'”’»«“‹›)\]*_`]|</\w+>| »(?!\w)|\[\^?\d+\](?!\())"
+_CLOSERS = rf"(?:{NOTE_MARK}|[\"'”’»«“‹›)\]*_`]|</\w+>| »(?!\w)|\[\^?\d+\](?!\())"
 _TRAILING = rf"(?: ?{EMOJI})*+"
 _END = regex.compile(
     rf"{BRACKETS}"
     rf"|(?P<stop>[。！？।॥]|(?<={UNSPACED})(?:[!?]|\.(?![a-z\d])))[。！？!?.]*+"
     rf"(?P<closers>[」』”’）)\"*_]*+){_TRAILING} *+"
     rf"|(?P<stop>[.!?…](?:[.!?…]| \.(?!\w))*+)(*SKIP)(?P<closers>{_CLOSERS}*+){_TRAILING}"
-    r"(?:\s++|(?=\[\w+:)|(?<=\p{Ll}{2}.)(?P<unspaced>)(?=\p{Lu}\p{Ll}* )|(?<=\p{Hangul}.)(?=\p{Hangul}))"
+    r"(?:\s++|(?=\[\w+:)|(?<=\p{Ll}{2}.)(?P<unspaced>)(?=\p{Lu}\p{Ll}*[ '’])|(?<=\p{Hangul}.)(?=\p{Hangul}))"
     rf"|(?P<stop>{EMOJI})(?P<closers>) ++(?=\p{{Lu}})"
 )
 _WORD_BEFORE = regex.compile(r"(?r)(?:([\p{L}\d]+),? )?((?:[\p{L}\p{M}\d]+[.'’])*[\p{L}\p{M}\d]*)")
 _WORD_AFTER = regex.compile(r"(?:\[\w+:[^\]]*\]|[^\p{L}\d])*+([\p{L}\p{M}\d'’]*(?:(?<=\b\p{Lu})\.)?)")
 _BREATH = regex.compile(r"(?r)[,;:—] |[、，；]")
+_UNQUOTED_TAG = regex.compile(r"[—–]|[\p{L}'’]+(?:-t)?-(?:il|elle|je)s?\b")  # —dijo, dit-il
 _GERMAN_ORDINAL_AFTER = word_set(
     "am im vom zum zur beim der die das dem den des ein eine einen einem einer ab"
 )
 _GERMAN_ORDINAL_BEFORE = regex.compile(
     r"Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez|Jahrh|Jh|Geburtstag|Mal|Platz|Stock|Klasse|Auflage|\p{Ll}"
+    r"|Weltkrieg|Liga|Bundesliga|Etage|Runde|Spieltag|Advent|Quartal"
 )
 
 
@@ -78,7 +80,7 @@ def _is_end(found: regex.Match[str], start: int, language: Callable[[str], str])
         )
     if stop != "." or found["closers"]:
         goes_on = following[:1].islower() or regex.match("[とっ]|라고|하고|고$", following)
-        if goes_on and (found["closers"] or stop[-1] in ".…"):
+        if goes_on and (found["closers"] or stop[-1] in ".…" or _UNQUOTED_TAG.match(text, found.end())):
             return False  # "Why?" she asked.
         return not (
             found["closers"] and stop in "!?" and _is_speech_tag(text[found.end() : found.end() + 40])
@@ -91,9 +93,9 @@ def _is_end(found: regex.Match[str], start: int, language: Callable[[str], str])
         return ends_sentence(earlier, word, following)
     if code == "de" and regex.fullmatch(r"\d{1,3}|\d\d?\.\d\d?|[IVX]+", word):
         return not (earlier.lower() in _GERMAN_ORDINAL_AFTER or _GERMAN_ORDINAL_BEFORE.match(following))
-    is_short = word.lower() in languages.ABBREVIATIONS[code]
+    is_short = word.lower() in languages.ABBREVIATIONS[code] or (word == "No" and following.isdecimal())
     is_initial = bool(regex.fullmatch(r"\p{Lu}|(?:\p{L}\.)+\p{L}", word)) or (code == "de" and len(word) == 1)
-    return not (is_short or is_initial or (word == "etc" and following[:1].islower()))
+    return not (is_short or is_initial or following[:1].islower())
 
 
 def _is_speech_tag(text: str) -> bool:

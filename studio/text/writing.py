@@ -8,18 +8,22 @@ from typing import NamedTuple
 import regex
 
 from studio.errors import InputError
+from studio.text.cleaning import clean
 from studio.text.english.quantities import UNITS
-from studio.text.english.rules import any_of
+from studio.text.figures import any_of
 from studio.text.script import LANGUAGES
 
 LATIN_LANGUAGES = ("en-us", "en-gb", "es", "fr", "it", "pt", "de")
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]"
 KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_HAN = regex.compile(r"\p{Han}")
+_SAMPLE = 20_000  # characters that a text's language is judged by
 
 _UNIT = rf"(?<=\d ?|°)(?:{any_of(UNITS)}|[CF])(?:/\p{{Latin}}{{1,3}})?(?!\p{{Latin}})"
 _STRETCH = regex.compile(
     r"(?P<ko>\p{Hangul}+)|(?P<ja>[\p{Hiragana}\p{Katakana}ー]+)|(?P<han>[\p{Han}〆]+)|(?P<hi>\p{Devanagari}+)"
-    rf"|{_UNIT}|(?P<latin>(?![ºª])\p{{Latin}}[\p{{Latin}}\p{{M}}]*+(?:-?\d++(?:\.\d++)*+\p{{Latin}}*+|[+#]++)*+)"
+    rf"|{_UNIT}|N[Oo]\. ?(?=\d)"
+    r"|(?P<latin>(?![ºª])\p{Latin}[\p{Latin}\p{M}]*+(?:-?\d++(?:\.\d++)*+\p{Latin}*+|[+#]++)*+)"
 )
 _LETTERS_A_WORD = {"ko": 2, "ja": 2, "han": 1.5, "hi": 3}
 _FOREIGN = r"[\p{L}--[\p{Latin}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Han}\p{Devanagari}\p{Common}]]"
@@ -71,8 +75,27 @@ def is_any_english(name: str) -> bool:
 
 def main_language(text: str) -> str:
     """The language that the commonest script suggests, judged from the start of the text."""
-    sample = regex.sub(r"\[\w+:[^\]]*\]|\]\([^)]*\)|https?://\S*", " ", text[:20_000])
-    return _host(_STRETCH.finditer(sample), "en-us", "ja" if KANA.search(sample) else "zh") or "en-us"
+    sample = regex.sub(r"\[\w+:[^\]]*\]|\]\([^)]*\)|https?://\S*", " ", clean(text[:_SAMPLE])[0])
+    return _host(_STRETCH.finditer(sample), "en-us", han_language(sample)) or "en-us"
+
+
+def han_language(text: str) -> str:
+    """Japanese is about half kana, while Chinese may quote a few."""
+    first = _HAN.search(text)
+    sample = text[max(first.start() - _SAMPLE // 2, 0) : first.start() + _SAMPLE] if first else ""
+    kana, han = len(KANA.findall(sample)), _HAN.findall(sample)
+    return "ja" if 10 * kana >= len(han) and kana >= sum(map(_is_only_chinese, han)) else "zh"
+
+
+def is_japanese(sentence: str) -> bool:
+    """Chinese borrows の for effect, and may quote kana among characters that Japanese does not have."""
+    return bool(KANA.search(sentence.replace("の", ""))) and not any(
+        map(_is_only_chinese, _HAN.findall(sentence))
+    )
+
+
+def _is_only_chinese(letter: str) -> bool:
+    return bool(letter.encode("gb2312", "ignore")) and not letter.encode("cp932", "ignore")
 
 
 def _language(stretch: regex.Match[str], latin: str, han: str) -> str:
@@ -107,7 +130,8 @@ def runs(text: str, latin: str, han: str, default: str) -> list[Run]:
         language, position = _language(stretch, latin, han), found[-1].end if found else 0
         if not found or found[-1].language != language:
             between = text[position : stretch.start()]
-            attached = regex.match(r"(?r)\d[\d.,~:-]*", between)
+            is_own = host == "zh" and stretch.lastgroup == "latin"  # Mandarin says 5G with its own five
+            attached = None if is_own else regex.match(r"(?r)\d[\d.,~:-]*", between)
             extend(stretch.start() - len(attached[0] if attached else ""), host)
         extend(stretch.end(), language)
     extend(len(text), host)

@@ -13,7 +13,8 @@ from studio.text.english.grammar import (
     word_before,
     word_set,
 )
-from studio.text.english.rules import Rules, any_of, table
+from studio.text.english.rules import Rules, table
+from studio.text.figures import any_of
 
 _TITLES = table(
     "mr=mister, mrs=missus, ms=miz, mx=mix, messrs=messers, prof=professor, rev|revd=reverend, fr=father, "
@@ -33,7 +34,7 @@ _ALWAYS = table(
     "etc=et cetera, approx=approximately, dept=department, govt=government, jr=junior, sr=senior, "
     "ltd=limited, blvd=boulevard, rd=road, hwy=highway, bros=brothers, esq=esquire, misc=miscellaneous, "
     "assn=association, intl=international, bldg=building, tbsp=tablespoon, tsp=teaspoon, ave=avenue, "
-    "inc=incorporated, avg=average, qty=quantity, ph.d|phd=P H D"
+    "inc=incorporated, avg=average, qty=quantity, ph.d|phd=P H D, b.sc|bsc=B S C, m.sc|msc=M S C"
 )
 _WITH_STOP = table(
     "co=company, corp=corporation, univ=university, asst=assistant, incl=including, excl=excluding, "
@@ -44,9 +45,13 @@ _DAYS = table(
     "Fri=Friday, Sat=Saturday, Sun=Sunday"
 )
 _CALENDAR = _DAYS | {short: name for short, name in MONTH_NAMES.items() if short != name}
+_SLASHED = table(
+    "w/o=without, w/=with, c/o=care of, b/c=because, km/h=kilometers per hour, m/s=meters per second"
+)
 _TWO_WAYS = {"st": ("saint", "street"), "dr": ("doctor", "drive")}
 _UNITS = word_set("oz lb lbs ft in hr hrs min mins sec yr yrs qt pt gal cu fl")
 _BEFORE_ANSWER = word_set("say says said saying answered replied voted or was oh him her me them")
+_ALSO_NAMES = word_set("May Will Who")
 _INITIALS = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}|\p{Lu}")
 _DATE = regex.compile(r",? (?:\d|\p{Lu}\w\w+\.? \d)")
 
@@ -57,7 +62,9 @@ def ends_sentence(earlier: str, word: str, following: str) -> bool:
     """Whether the full stop after `word` ends a sentence, given the words on either side of it."""
     key = word.lower()
     opens = opens_sentence(following) or following in ("Mr", "Mrs", "Ms")
-    if key in _LINKS or word == "Rs" or (key in _TITLES and word[0].isupper() and not opens):
+    if key in _LINKS or word in ("Rs", "Mr", "Mrs", "Ms"):
+        return False
+    if (key in _TITLES or key == "dr") and word[0].isupper() and (not opens or following in _ALSO_NAMES):
         return False
     if (key in _BEFORE_NUMBER or word in _CALENDAR) and following[:1].isdecimal():
         return word == "no" and earlier in _BEFORE_ANSWER
@@ -73,7 +80,7 @@ def ends_sentence(earlier: str, word: str, following: str) -> bool:
 
 
 def _is_name(word: str) -> bool:
-    return word[:1].isupper() and (is_content(word) or word in ("May", "Will", "Who") or len(word) == 1)
+    return word[:1].isupper() and (is_content(word) or word in _ALSO_NAMES or len(word) == 1)
 
 
 def _title_or_place(match: Match, title: str, place: str) -> str:
@@ -92,7 +99,7 @@ def _span(match: Match, british: bool) -> str | None:
     return f"{first} to {last}" if last in MONTH_NAMES or last.endswith("day") else None
 
 
-@RULES.add(r"(?i:(e\.g|i\.e|a\.k\.a|ph\.d|\p{L}{1,6}))(?![\w'&]|\.\p{L}|-\p{Ll})(\.(?!\.))?")
+@RULES.add(r"(?i:(e\.g|i\.e|a\.k\.a|ph\.d|[bm]\.sc|\p{L}{1,6}))(?![\w'&]|\.\p{L}|-\p{Ll})(\.(?!\.))?")
 def _abbreviation(match: Match, british: bool) -> str | None:
     word, stop = match[1], match[2]
     key = word.lower()
@@ -124,13 +131,12 @@ def _is_date(match: Match) -> bool:
     return is_sure or bool(_DATE.match(text_after(match)))
 
 
-@RULES.add(r"\p{L}(?:\.\p{L})+(?!\w)(?:\.(?!\.))?('s\b)?|(?<![\w'])\p{Lu}\.(?= \p{Lu})")
+@RULES.add(r"\p{L}(?:\.\p{L})+(?!\w)(?:\.(?!\.))?('s\b)?|(?<![\w'])(?!^[IVX])\p{Lu}\.(?= \p{Lu})")
 def _initials(match: Match, british: bool) -> str:
     letters = match[0].removesuffix("'s").replace(".", "")
     return " ".join(letters.upper()) + (match[1] or "")
 
 
-@RULES.add(r"(?i:w/o|n/a|c/o|i/o)\b|w/(?= )")
+@RULES.add(r"(?i:w/o|n/a|c/o|i/o|b/c|km/h|m/s)\b|w/(?= )")
 def _slashed(match: Match, british: bool) -> str:
-    known = {"w/o": "without", "w/": "with", "c/o": "care of"}
-    return known.get(match[0].lower()) or match[0].upper().replace("/", " ")
+    return _SLASHED.get(match[0].lower()) or match[0].upper().replace("/", " ")

@@ -2,9 +2,18 @@
 
 import regex
 
-from studio.text.english.grammar import Match, text_after, text_before, word_after, word_before
+from studio.text.english.grammar import (
+    Match,
+    is_content,
+    text_after,
+    text_before,
+    word_after,
+    word_before,
+    word_set,
+)
 from studio.text.english.numbers import cardinal, in_pairs, ordinal, pluralise
-from studio.text.english.rules import Rules, any_of
+from studio.text.english.rules import Rules
+from studio.text.figures import any_of
 
 _YEAR = "January February March April May June July August September October November December"
 MONTHS = _YEAR.split()
@@ -14,6 +23,12 @@ _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _MERIDIEM = r"(?P<half>[AaPp])(?:\. ?[Mm]\b\.?|[Mm]\b)"
 _AFTER_MONTH = regex.compile(rf"(?<!\b[Ii]n )\b{_MONTH}\.? (?:{_DAY} ?(?:[-–]|to|and|or|through) ?)?$")
 _BEFORE_LAST_DAY = regex.compile(rf" ?(?:[-–]|to|and) ?{_DAY}(?:st|nd|rd|th)? {_MONTH}")
+_BEFORE_SECONDS = word_set(
+    "for after every within in than under only just take takes took wait lasts lasted sleep rest hold"
+)
+_AFTER_SECONDS = word_set("later ago timeout delay left per faster clip video ad break rest pause timer")
+_BEFORE_PLURAL = word_set("two three four five six all both many several these those straight")
+_MEASURES = regex.compile(r"(?! (?:on|in|and|or|at|this|sharp|to\w*|[Ii]|we|s?he|they)\b) ?[\w%°€]")
 
 RULES = Rules()
 
@@ -46,6 +61,11 @@ def _no_year(match: Match, british: bool) -> str | None:
     return _date("", int(month), int(day), british)
 
 
+@RULES.add(r"(0[1-9]|1[0-2])/((?:19|20)\d\d)(?![/\d])")
+def _month_and_year(match: Match, british: bool) -> str:
+    return f"{MONTHS[int(match[1]) - 1]} {in_pairs(match[2], british)}"
+
+
 @RULES.add(rf"({_DAY})(?:st|nd|rd|th)?(?: of |[ -])({_MONTH})(?:(?<=\b\w{{3,4}})\.(?= \d))?")
 def _day_and_month(match: Match, british: bool) -> str:
     article = "" if word_before(match).lower() == "the" else "the "
@@ -62,7 +82,8 @@ def _day(match: Match, british: bool) -> str | None:
 @RULES.add(rf"(2[0-4]|[01]?\d)(?::([0-5]\d)(?::([0-5]\d))?|\.([0-5]\d))?(?: ?{_MERIDIEM})?(?!:?\d)")
 def _time(match: Match, british: bool) -> str | None:
     hour, minutes, half = int(match[1]), match[2] or match[4] or "00", match["half"]
-    if not half and not match[2]:
+    is_british_time = british and match[4] and word_before(match).lower() == "at" and not int(minutes) % 5
+    if not (half or match[2] or (is_british_time and not _MEASURES.match(text_after(match)))):
         return None
     words = cardinal(hour)
     if int(minutes):
@@ -74,11 +95,23 @@ def _time(match: Match, british: bool) -> str | None:
     return f"{words} {half.upper()} M" if half else words
 
 
-@RULES.add(r"(?:([12]\d\d0)|'?([1-9]0))'?s\b")
-def _decade(match: Match, british: bool) -> str | None:
-    if match[2] and word_before(match).lower() in ("for", "after", "every", "within", "in", "took", "wait"):
-        return None  # seconds
-    return pluralise(in_pairs(match[1] or match[2]))
+@RULES.add(r"'?(\d{1,4})'?s\b")
+def _plural(match: Match, british: bool) -> str | None:
+    """Decades, aircraft and "100s of people", as against seconds."""
+    digits, before = match[1], word_before(match)
+    if word_after(match) == "of" and digits in ("100", "1000"):
+        return pluralise(cardinal(int(digits)).removeprefix("one "))
+    is_timed = before.lower() in _BEFORE_SECONDS or regex.search(
+        r"(?i)(?:\dm(?:in)? ?|= ?|(?:time\w*|duration): )$", text_before(match)
+    )
+    if "'" in match[0] or regex.fullmatch(r"(?:1[1-9]|20)\d0|7\d7", digits):
+        is_plural = True
+    elif is_timed or word_after(match) in _AFTER_SECONDS:
+        is_plural = False
+    else:
+        is_name = before.istitle() and is_content(before) and len(digits) > 2
+        is_plural = is_name or before.lower() in _BEFORE_PLURAL or bool(regex.fullmatch("[1-9]0", digits))
+    return pluralise(in_pairs(digits)) if is_plural else None
 
 
 @RULES.add(r"(?<!\w)'(\d\d)\b(?!')")

@@ -39,6 +39,10 @@ ADVERBS = word_set(
 FUNCTION_WORDS = (
     DETERMINERS | PREPOSITIONS | SUBJECTS | OBJECTS | MODALS | BE | HAVE | CONJUNCTIONS | ADVERBS
 ) | word_set("to there here what where why how however yes up down out off too very more most")
+LABELS = word_set(  # a number after one of these names a thing and counts nothing
+    "room flight route highway interstate suite apartment apt flat seat gate platform bus boeing "
+    "error http model"
+)
 
 _BEFORE = regex.compile(r"(?r)([\p{L}\d']+)\.? ?")
 _AFTER = regex.compile(r" ?([\p{L}\d']+)")

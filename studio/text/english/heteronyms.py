@@ -32,6 +32,14 @@ _RARELY_VERBS = word_set(
     "house mouth concert document segment fragment ornament pigment regiment certificate essay premise "
     "entrance buffet desert warehouse subject axes allies analyses proceeds dove moped undertaking"
 )
+_HABIT = re.compile(  # what follows "I read" when it names no one thing that was read
+    r"(?:(?!(?:the|an?|my|your|his|her|our|their|th[eo]se|some|all|two|three|both|several|about) )\w+ )?"
+    r"(?:books|novels|stories|comics|magazines|newspapers|papers|blogs|poems|articles"
+    r"|reviews|minds|lips)\b(?! about)"
+    r"|(?:\w+ )?(?:fiction|nonfiction|poetry|fantasy|manga|music|french|german|spanish|latin|english)\b"
+    r"|(?:a lot(?! of)|for (?:fun|pleasure)|in bed|at night|before bed|slowly|fast|widely)\b"
+    r"|to \w+ (?:kids|children)"
+)
 _OWNER = r"\b(?:an?|the|my|your|his|her|its|our|their|\S+'s)"
 _IS = r"\b(?:am|is|are|was|were|be|\S+'re)"
 
@@ -39,6 +47,7 @@ _IS = r"\b(?:am|is|are|was|were|be|\S+'re)"
 _CUES = {
     "lead": [
         (r"_ (?:paint|pipes?|poisoning|pencils?|acid|exposure|levels?|weights?|bullets?|balloon)\b", "led"),
+        (r", _ (?:is|was) (?!an? |the )", "led"),
         (r"_ (?:ore|oxide|free|and (?:zinc|copper|tin|mercury)|is an? .*metal)\b", "led"),
         (r"\b(?:of|like|contains?|molten|toxic|heavy as) _(?! [a-z]+s\b)", "led"),
         (r"\b(?:gold|tin|zinc|mercury|copper|iron) (?:and|or|,) _", "led"),
@@ -100,6 +109,7 @@ _CUES = {
     "invalid": [(r"\b(?:an|the) _ (?:,|who|was|is|for)", "NOUN"), ("", "ADJ")],
     "content": [(rf"{_OWNER} _", "NOUN"), (rf"_ with|(?:{_IS}|felt|well|quite|\wly) _", "ADJ"), ("", "NOUN")],
     "learned": [(r"\b(?:an?|the|my|most|very) _", "ADJ"), ("", "VERB")],
+    "sow": [(rf"{_OWNER} (?:\w+ )?_", "NOUN"), ("", "VERB")],
     "excuse": [(r"_ (?:me|us|my|him|her)\b", "VERB")],
     "that": [
         (r"_ (?:is|was|one|way|day|night|time|much|would|means)\b|_ ,|, _", "DT"),
@@ -148,7 +158,10 @@ def _part_of_speech(word: str, earlier: str, previous: str, following: str) -> s
         return "VERB"
     if previous in ("me", "him", "us", "them", "which", "that") and (has_object or previous != "that"):
         return "VERB"
-    if word.endswith(("ed", "ing")):
+    is_order = following in ("more", "less", "fewer") or (
+        word in ("increase", "decrease") and is_content(following)
+    )
+    if word.endswith(("ed", "ing")) or (previous == PAUSE and is_order):
         return "VERB"
     if following == "of" or following in BE or following in HAVE or following in MODALS:
         return "NOUN"
@@ -183,6 +196,7 @@ def _is_past(words: Sequence[str], index: int, before: list[str]) -> bool:
         or (clause & _PRESENT and (previous in SUBJECTS or is_plural(previous)))
     ):
         return False
-    if previous in CONJUNCTIONS or is_plural(previous):
+    is_habit = previous in SUBJECTS and _HABIT.match(" ".join(words[index + 1 : index + 4]))
+    if is_habit or previous in CONJUNCTIONS or is_plural(previous):
         return any(word in _PAST or word.endswith("ed") for word in words[max(0, index - 12) : index])
     return True

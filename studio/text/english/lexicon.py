@@ -14,7 +14,19 @@ Entry = str | dict[str, str | None]  # a heteronym's readings are keyed by part 
 
 _PLAIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 _CLITICS = {"'ll": "əl", "'d": "d", "'ve": "əv", "'re": "ə", "'": ""}
-_SOUNDS_LIKE = {"cetera": "sˈɛtəɹə", "re": "ɹˌi", "de": "də", "shh": "ʃ"}  # the same in both accents
+_SOUNDS_LIKE = {"cetera": "sˈɛtəɹə", "re": "ɹˌi", "de": "də"}  # the same in both accents
+_NOISES = {
+    "s+h+": "ʃ",
+    "h+m+": "hmm",
+    "h+m+p+[hf]+": "hˈʌmf",
+    "gr{2,}": "ɡɹˈɜɹ",
+    "br{2,}": "bɹˈɜɹ",
+    "tsk": "tˈɪsk",
+    "z{3,}": "zz",
+    "a+h{2,}": "ˈɑ",
+    "a+w{2,}": "ˈɔ",
+}
+_NOISE = re.compile("|".join(f"({spelling})" for spelling in _NOISES))
 
 
 @cache
@@ -41,11 +53,23 @@ def is_word(word: str) -> bool:
     return _look_up(word, False, "") is not None
 
 
+def is_everyday(word: str) -> bool:
+    """Whether it is a common word, or the plural of one, and not only a name."""
+    return bool(checked_entry(word.lower()) or checked_entry(word.lower().removesuffix("s")))
+
+
+def noise(word: str) -> str | None:
+    """The sound of an interjection that may be spelled at any length, such as "shhh"."""
+    found = _NOISE.fullmatch(word.lower())
+    return list(_NOISES.values())[found.lastindex - 1] if found and found.lastindex else None
+
+
 @lru_cache(maxsize=20_000)
 def phonemes(word: str, british: bool, tag: str = "") -> str:
     """`tag` picks among a heteronym's readings: NOUN, VERB, ADJ, VBD and so on, or None before a pause."""
     found = (
         _SOUNDS_LIKE.get(word.lower())
+        or noise(word)
         or _look_up(word, british, tag)
         or (word.isascii() and word.endswith("'s") and plural(phonemes(word[:-2], british), british))
         or ("é" not in word and _look_up(_unaccented(word), british, tag))

@@ -1,22 +1,15 @@
 """Digits to English words."""
 
 import re
-from functools import cache
 
-from unicode_rbnf import RbnfEngine
+from studio.text.figures import MAX_DIGITS, spell_out
 
-NUMBER = r"(?:\d{1,3}(?:,\d{3})++(?!\d)|\d++)(?:\.\d++)?|(?<![\w.])\.\d++"
-_MOST_DIGITS = 15  # up to the trillions
-
-
-@cache
-def _engine() -> RbnfEngine:
-    return RbnfEngine.for_language("en")
+_GROUPED = r"\d{1,3}(?:,\d{3})++|\d\d?(?:,\d\d){1,5},\d{3}|[1-9]\d{0,2}(?: \d{3}){0,3} 000"
+NUMBER = rf"(?:(?:{_GROUPED})(?!\d)|\d++)(?:\.\d++)?|(?<![\w.])\.\d++"
 
 
 def _by_rules(value: int, rules: str) -> str:
-    text = _engine().format_number(value, ruleset_names=[f"spellout-{rules}"]).text
-    return text.replace("-", " ").replace(",", "")
+    return spell_out(value, rules, "en").replace("-", " ").replace(",", "")
 
 
 def cardinal(value: int, british: bool = False) -> str:
@@ -43,8 +36,8 @@ def in_pairs(text: str, british: bool = False) -> str:
 
 def number(text: str, british: bool = False) -> str:
     """A match of NUMBER as an amount."""
-    whole, _, decimals = text.replace(",", "").partition(".")
-    if len(whole) > _MOST_DIGITS or re.match(r"0\d", whole):
+    whole, _, decimals = re.sub("[, ]", "", text).partition(".")
+    if len(whole) > MAX_DIGITS or re.match(r"0\d", whole):
         words = digits(whole)
     else:
         words = cardinal(int(whole), british) if whole else ""
@@ -60,8 +53,3 @@ def pluralise(words: str) -> str:
     if words.endswith("half"):
         return words[:-1] + "ves"
     return re.sub("(?<![aeiou])y$", "ie", words) + ("es" if words.endswith(("x", "ch")) else "s")
-
-
-def roman_value(numeral: str) -> int:
-    values = [{"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}[c] for c in numeral.upper()]
-    return sum(-this if this < then else this for this, then in zip(values, [*values[1:], 0], strict=True))

@@ -6,6 +6,7 @@ import regex
 
 from studio.text.english.dates import MONTH_NAMES
 from studio.text.english.grammar import (
+    LABELS,
     Match,
     is_plural,
     text_after,
@@ -14,15 +15,19 @@ from studio.text.english.grammar import (
     word_before,
     word_set,
 )
-from studio.text.english.numbers import NUMBER, digits, in_pairs, number, ordinal, pluralise
+from studio.text.english.numbers import NUMBER, digits, in_pairs, number, ordinal
 from studio.text.english.rules import Rules
 
-_LABELS = word_set(
-    "room flight route highway interstate suite apartment apt gate bus boeing error http model"
-)
 _CODES = word_set("call dial called dialed dialled code pin zip extension ext phone tel fax isbn")
 _VERSIONS = word_set("version section chapter figure fig table python ios macos android ubuntu release")
 _BEFORE_YEAR = word_set("in since until by from of the year circa early late mid during ad")
+_BEFORE_COUNT = word_set("have has are were than nearly almost only total equals plus minus times")
+_ONE = regex.compile(r"(?<!\d)1$")
+_VERSE = regex.compile(
+    r"\b(?:Genesis|Exodus|Leviticus|Numbers|Deuteronomy|Joshua|Samuel|Kings|Job|Psalms?|Proverbs|Ecclesiastes"
+    r"|Isaiah|Jeremiah|Ezekiel|Daniel|Matthew|Mark|Luke|John|Acts|Romans|Corinthians|Galatians|Ephesians"
+    r"|Philippians|Colossians|Timothy|Hebrews|James|Peter|Revelation|Quran|Surah) \d+$"
+)
 _STREET = regex.compile(r"(?: \p{Lu}\w*\.?){1,3} (?:St|Street|Ave|Avenue|Rd|Road|Blvd|Lane|Drive|Dr|Way)\b")
 
 RULES = Rules()
@@ -33,6 +38,7 @@ RULES = Rules()
     r"|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}"
     r"|0\d{2,4} \d{3,4} ?\d{3,4}"
     r"|\d{3}-(?!\d\d[05]0)\d{4}|\d{3}-0\d{3}"
+    r"|(?!1[89]|20)\d{4}(?: \d{4}){3}"
     r"|(?=[\d-]{9})\d++(?:-\d++){2,})(?!\d)"
 )
 def _telephone(match: Match, british: bool) -> str:
@@ -75,14 +81,17 @@ def _power(sign: str, exponent: str) -> str:
     return named or f"to the power of {minus}{number(exponent.lstrip('0') or '0')}"
 
 
-@RULES.add(r"(?:24/7|9/11|50[/-]50|20/20)(?![/-]?\d)")
+@RULES.add(r"(?:24/7|9/11|50[/-]50|20/20)(?![/-]?\d)|401(?= ?\(k\)|[kK]\b)")
 def _set_phrase(match: Match, british: bool) -> str:
-    return " ".join(map(number, regex.findall(r"\d+", match[0])))
+    return " ".join(map(in_pairs, regex.findall(r"\d+", match[0])))
 
 
 @RULES.add(r"(?<=\d(?:%|°[CF]?|st|nd|rd|th| ?[ap]\.?m\.?| ?[AP]M|[a-zA-Z]{1,2})?)[-–~](?=[$£€]?\d)")
-def _range(match: Match, british: bool) -> str:
-    return "minus" if "=" in text_after(match, 10) else "to"
+def _range(match: Match, british: bool) -> str | None:
+    if "=" in text_after(match, 10):
+        return "minus"
+    is_chain = regex.search(r"\d-\d+$", text_before(match)) or regex.match(r"\d+-\d", text_after(match))
+    return None if is_chain and match[0] == "-" else "to"
 
 
 @RULES.add(r"(?<=(\d[\d,.:]{0,12})( ?[apAP]\.?[mM]\.?|%)? )[-–~](?= [$£€]?(\d[\d,.:]{0,12}))")
@@ -100,20 +109,17 @@ def _negative(match: Match, british: bool) -> str:
 
 @RULES.add(r"(?<=\d):(?=\d)")
 def _ratio(match: Match, british: bool) -> str | None:
-    return None if regex.match(r"\d\d", text_after(match)) and text_before(match, 1) != "1" else "to"
+    if _VERSE.search(text_before(match)):
+        return None
+    return None if regex.match(r"\d\d", text_after(match)) and not _ONE.search(text_before(match)) else "to"
 
 
 @RULES.add(r"(?<=\d(?:\w\w|[m\"])? ?)[x×](?= ?\d)|(?<=\d)[x×](?!\w)")
 def _times(match: Match, british: bool) -> str:
     is_size = word_after(match)[:1].isdecimal() and not regex.search(
-        r"=|10[\^⁰¹²³⁴-⁹⁻]", text_after(match, 12)
+        r"=|10[\^⁰¹²³⁴-⁹⁻]|^ ?[\d.]+ ?(?:[mk]?g|m[lL])\b", text_after(match, 12)
     )
     return "by" if is_size else "times"
-
-
-@RULES.add(r"(\d{1,4})'?s\b")
-def _plural(match: Match, british: bool) -> str:
-    return pluralise(in_pairs(match[1]))
 
 
 @RULES.add(NUMBER)
@@ -123,13 +129,15 @@ def _number(match: Match, british: bool) -> str:
         return number(text, british)
     before = word_before(match)
     counts = is_plural(word_after(match))
-    is_code = before.lower() in _CODES or (len(text) == 5 and len(before) == 2 and before.isupper())
+    is_postcode = len(text) == 5 and len(before) == 2 and before.isupper()
+    is_code = before.lower() in _CODES or is_postcode or text_before(match).endswith("card ending in ")
     if (is_code and len(text) > 2 and not counts) or (len(text) > 7 and not text.endswith("000")):
         return digits(text)
-    if len(text) in (3, 4) and (before.lower() in _LABELS or _STREET.match(text_after(match, 50))):
+    if len(text) in (3, 4) and (before.lower() in LABELS or _STREET.match(text_after(match, 50))):
         return in_pairs(text, british)
     if len(text) == 4 and "1001" <= text < "2100":
         is_dated = before.lower() in _BEFORE_YEAR or before in MONTH_NAMES
-        if is_dated or (text >= "1100" and not counts) or word_after(match) == "p":
+        could_be_year = text >= "1100" and not counts and before.lower() not in _BEFORE_COUNT
+        if is_dated or could_be_year or word_after(match) in ("p", "AD", "BC", "BCE", "CE"):
             return in_pairs(text, british)
     return in_pairs(text) if len(text) == 2 else number(text, british)

@@ -4,9 +4,19 @@ import unicodedata
 
 import regex
 
-from studio.text.english.grammar import Match, is_content, is_plural, text_before, word_after
+from studio.text.english.grammar import (
+    LABELS,
+    Match,
+    is_content,
+    is_plural,
+    text_before,
+    word_after,
+    word_before,
+    word_set,
+)
 from studio.text.english.numbers import NUMBER, cardinal, fraction, number, pluralise
-from studio.text.english.rules import Rules, any_of, table
+from studio.text.english.rules import Rules, table
+from studio.text.figures import any_of
 
 CURRENCIES = table(
     "$=dollar, US$|USD=U S dollar, A$|AU$|AUD=Australian dollar, C$|CA$|CAD=Canadian dollar, "
@@ -40,6 +50,7 @@ _UNCOUNTED = ("yen", "yuan", "won", "hertz", "percent", "mille")
 _HEAD = regex.compile(r"(.+?)((?: (?:per|of) .*| Celsius| Fahrenheit| north| south| east| west)?)")
 CURRENCY, _UNIT = any_of(CURRENCIES), any_of(UNITS)
 _SCALE = rf"(?:(?: (?=\w\w)|-(?=\w{{4}}))?(?P<scale>{any_of(_SCALES)})\b)?"
+_CONTINENTAL = r"(?:\d{1,3}(?:\.\d{3}){1,4}|\d{1,9}),\d\d(?!,?\d)"
 _FRACTION = (
     r"(?:(?P<whole>\d{1,6})[ -]?)??(?:(?<!\d)(?P<top>\d\d?)[/⁄](?P<bottom>\d\d?)(?![/\d])|(?P<sign>[¼-¾⅐-⅞]))"
 )
@@ -47,6 +58,9 @@ _MEASURE = (
     rf"(?P<gap>[ -]?)(?P<square>sq\.? ?|cu\.? ?)?(?P<unit>{_UNIT})(?P<power>[²³]|(?<=m|ft)[23])?"
     rf"(?:/(?P<per>{_UNIT})(?P<per_power>[²³])?)?(?:(?<=[%‰°])|(?![\p{{L}}'&]|\d(?<!h\d)|-\p{{L}}(?<= \w-.)))"
 )
+_VERB = regex.compile(r"\w+(?:ed|ly|[^s]s)|spent|paid|left|lost|went|came|made|due|back|home|ahead|I\w*")
+_OPEN_QUOTE = regex.compile(r'(?r)(?<![\w.,!?])"[^"]*$')
+_BEFORE_MILLIONS = word_set("worth cost costs sold earned paid spent population")
 
 RULES = Rules()
 
@@ -62,17 +76,30 @@ def counted(name: str, singular: bool) -> str:
 def _is_attribute(match: Match) -> bool:
     """As in "a $5 bill", where the unit stays singular."""
     following = word_after(match)
-    has_article = regex.search(r"\b[Aa]n? (?:[\d.]+[x×–-])?$", text_before(match))
-    return bool(has_article) and (is_content(following) or following == "can")
+    opener = regex.search(
+        r"\b(?i:(an?)|the|this|my|your|his|its|our|their) (?:[\d.]+[x×–-])?$", text_before(match)
+    )
+    if opener and opener[1]:
+        return is_content(following) or following == "can"
+    return bool(opener) and is_content(following) and not _VERB.fullmatch(following)
+
+
+@RULES.add(rf"(?P<currency>€) ?(?P<amount>{_CONTINENTAL})(?P<upper>)(?P<scale>)")
+@RULES.add(rf"(?P<amount>{_CONTINENTAL})(?P<upper>)(?P<scale>) ?(?P<currency>€|EUR\b|euros?\b)")
+def _euros(match: Match, british: bool) -> str:
+    return _sum(match, "euro", match["amount"].replace(".", "").replace(",", "."), british)
 
 
 @RULES.add(
     rf"(?P<currency>{CURRENCY}) ?(?P<amount>{NUMBER})(?:[-–](?P<upper>{NUMBER})(?![-\d]))?{_SCALE}"
-    r"(?: (?:dollars|pounds|euros)\b)?"
+    r"(?: (?:dollars|pounds|euros)\b|(?<=\.\d\d)p\b)?"
 )
 @RULES.add(rf"(?P<amount>{NUMBER})(?P<upper>){_SCALE} ?(?P<currency>{CURRENCY})(?!\w)")
 def _money(match: Match, british: bool) -> str:
-    name, amount = CURRENCIES[match["currency"]], match["amount"]
+    return _sum(match, CURRENCIES[match["currency"]], match["amount"], british)
+
+
+def _sum(match: Match, name: str, amount: str, british: bool) -> str:
     whole, _, cents = amount.partition(".")
     small = "penny" if name == "pound" else "cent" if name.endswith(("dollar", "euro")) else ""
     if match["upper"] or match["scale"] or len(cents) not in (0, 2) or (cents and not small):
@@ -96,9 +123,9 @@ def _height(match: Match, british: bool) -> str:
     return f"{cardinal(int(match[1]))} foot {cardinal(int(match[2]))}"
 
 
-@RULES.add(rf"""({NUMBER})(["″′]|(?<=° ?\d+)')""")
+@RULES.add(rf"""({NUMBER})(["″′]|(?<=° ?\d+)'|'(?= (?:tall|long|wide|high|deep)\b))""")
 def _primes(match: Match, british: bool) -> str | None:
-    if match[2] == '"' and text_before(match, 500).count('"') % 2:
+    if match[2] == '"' and _OPEN_QUOTE.search(text_before(match, 500)):
         return None  # it closes a quotation
     small, large = ("second", "minute") if "°" in text_before(match, 8) else ("inch", "foot")
     name = large if match[2] in "′'" else small
@@ -151,7 +178,9 @@ def _fraction(match: Match, british: bool) -> str | None:
 
 @RULES.add(rf"({NUMBER})(m|M|mn|bn|B(?<=\.\d+B)|tn)\b(?![/²³])")
 def _millions(match: Match, british: bool) -> str | None:
-    if match[2] == "m" and not is_plural(word_after(match)):
+    if match[2] == "m" and not (
+        is_plural(word_after(match)) or word_before(match).lower() in _BEFORE_MILLIONS
+    ):
         return None
     return f"{number(match[1], british)} {_SCALES[match[2]]}"
 
@@ -159,7 +188,9 @@ def _millions(match: Match, british: bool) -> str | None:
 @RULES.add(rf"(?P<amount>{NUMBER})(?: (?P<scale>million|billion))?{_MEASURE}(?:\.(?= \p{{Ll}}))?")
 def _measure(match: Match, british: bool) -> str | None:
     name = _unit(match)
-    if not name:
+    if not name or (
+        match["unit"].isalpha() and len(match["unit"]) == 1 and word_before(match).lower() in LABELS
+    ):
         return None
     singular = (match["amount"] == "1" and not match["scale"]) or match["gap"] == "-" or _is_attribute(match)
     return f"{number(match['amount'], british)} {match['scale'] or ''} {counted(name, singular)}"

@@ -24,7 +24,3 @@ def table(rows: str) -> dict[str, str]:
     """From "mr=mister, dr|drs=doctor"."""
     pairs = (row.strip().rsplit("=", 1) for row in rows.split(", "))
     return {key: value for keys, value in pairs for key in keys.split("|")}
-
-
-def any_of(keys: dict[str, str]) -> str:
-    return "|".join(regex.escape(key) for key in sorted(keys, key=len, reverse=True))

@@ -7,7 +7,8 @@ import regex
 from studio.text.english.grammar import Match, text_before, word_after, word_before, word_set
 from studio.text.english.numbers import number
 from studio.text.english.quantities import CURRENCIES, UNITS, counted
-from studio.text.english.rules import Rules, any_of, table
+from studio.text.english.rules import Rules, table
+from studio.text.figures import any_of
 
 _NAMES = table(
     "&|&&=and, +=plus, @=at, %=percent, =|==|====equals, !=|≠=is not equal to, "
@@ -55,9 +56,19 @@ def _operator(match: Match, british: bool) -> str:
     return {"<": "less than", ">": "greater than", "*": "times"}[match[0]]
 
 
-@RULES.add(r"(?<=\w)\.(?=\p{L})|(?<![\w.])\.(?=\p{Ll}{2}|NET)")
+@RULES.add(r"(?<=\w)\.(?=\p{L})(?!\p{Lu}[\p{Ll}' ])|(?<![\w.])\.(?=\p{Ll}{2}|NET)")
 def _dot(match: Match, british: bool) -> str:
     return "dot"
+
+
+@RULES.add(r"(?<=\d)\.(?=\d)")
+def _point(match: Match, british: bool) -> str:
+    return "point"
+
+
+@RULES.add(r"(?<=\b(?:UTC|GMT))[-–](?=\d)")
+def _offset(match: Match, british: bool) -> str:
+    return "minus"
 
 
 @RULES.add(rf"(?!={{4}}|(?<==)=)(?:{any_of(_NAMES)})")

@@ -13,8 +13,9 @@ from studio.text.english.grammar import (
     word_before,
     word_set,
 )
-from studio.text.english.numbers import cardinal, in_pairs, ordinal, pluralise, roman_value
+from studio.text.english.numbers import cardinal, in_pairs, ordinal, pluralise
 from studio.text.english.rules import Rules, table
+from studio.text.figures import roman_value
 
 _NUMBERED = word_set(
     "chapter part book volume vol act scene section article war type phase stage class grade level title "
@@ -25,7 +26,6 @@ _RULERS = word_set(
     "napoleon frederick peter catherine alexander nicholas ivan leo pius gregory benedict clement innocent "
     "urban francis ferdinand wilhelm otto ramesses ramses constantine darius felipe carlos gustav alfonso"
 )
-_NOT_NUMERALS = word_set("MIX DIV MD DC CD CV MC CM MM ML XL CC CL DI LI MI DL DVI CLI MCC CDC MDC XXX")
 _SPELLED = word_set(
     "US IT WHO LED ID AM AD ER LA MA PA OS ETA ISO SAT SEC RIP POW COO DOE EST ABS CIS IRA AI UPS ISP DOA "
     "API URL URI EPA IOU ASAP UFO SOS CEO ETC APR ACH PHI PSI"
@@ -35,7 +35,9 @@ _SAID = table(
     "AAA=triple A, WWII|WW2=world war two, WWI|WW1=world war one, iOS=I O S, ok|Ok=okay, SQLite=S Q lite, "
     "WiFi|Wi-Fi|wi-fi|WIFI=wifi, PyPI=pie P I, nginx|Nginx|NGINX=engine X"
 )
+_PLAINLY_NUMERAL = regex.compile("(?!XXX$)(?:[IVX]{2,}|[IVXL]{3,}|.{4,})")  # unlike CI, MD, XL or MIX
 _PREFIXES = word_set("e re co pre de un non anti semi multi mid ex")
+_ONSET_SOUNDS = table("c=k, kn=n, wh=w, wr=r, ph=f, q=kw")
 _ONSET = "(?:[BCFGP][LR]|[DT][RW]|[CSTW]H|S[CKLMNPTW]|S[CPT]R|QU|[B-DF-HJ-NP-TV-Z])"
 _CODA = "(?:[LNRS][DKST]|[CS]H|NG|MP|C[KST]|[BDFGK-NPR-TXZ])"
 _SAYABLE = regex.compile(rf"{_ONSET}?(?:[AEIOUY]{{1,2}}[CLMNRSX]?{_ONSET})*[AEIOUY]{{1,2}}{_CODA}?")
@@ -53,18 +55,26 @@ RULES = Rules()
 def _roman(match: Match, british: bool) -> str | None:
     numeral, owns = match[0].removesuffix("'s"), match[1] or ""
     before, value = word_before(match), roman_value(numeral)
-    if numeral == "I" and not _is_first(match):
+    if numeral == "I" and not (_is_first(match) or _is_heading(match)):
         return None
     if before.lower() in _NUMBERED and (len(numeral) > 1 or numeral in "IVX"):
         return cardinal(value, british) + owns
     if before.lower() in _RULERS and before[0].isupper() and value < 24:
         is_initial = len(numeral) == 1 and regex.match(r"\. \p{Lu}", text_after(match))
         return None if is_initial else f"the {ordinal(value)}{owns}"
-    if len(numeral) == 1 or numeral in _NOT_NUMERALS or (numeral in ("IV", "VI") and not is_content(before)):
-        return None if len(numeral) == 1 or match.string.strip(" .") != numeral else cardinal(value)
+    if not _PLAINLY_NUMERAL.fullmatch(numeral) or (numeral in ("IV", "VI") and not is_content(before)):
+        return cardinal(value) if _is_heading(match) else None
     if value < 5 and regex.search(r"\p{Lu}\p{Ll}+ (?:\p{Lu}\. )?\p{Lu}\p{Ll}+,? $", text_before(match)):
         return f"the {ordinal(value)}{owns}"
     return (in_pairs(str(value)) if value > 1000 else cardinal(value, british)) + owns
+
+
+def _is_heading(match: Match) -> bool:
+    """As in "XL." or "V. Results", but not "V. Putin" or a lone "C"."""
+    if match.start() or not regex.fullmatch("[IVXL]{2,}|[IVX]", match[0]):
+        return False
+    rest = regex.fullmatch(r"\.?|\. (\p{Lu}\p{L}+).*", text_after(match))
+    return bool(rest and (lexicon.is_everyday(rest[1]) if rest[1] else rest[0] or match[0] not in "IX"))
 
 
 def _is_first(match: Match) -> bool:
@@ -80,14 +90,19 @@ def _is_first(match: Match) -> bool:
     )
 
 
-@RULES.add(r"(?<=\()(?:i{1,3}|iv|vi{1,3}|ix)(?=\))")
-def _item(match: Match, british: bool) -> str:
-    return cardinal(roman_value(match[0]))
+@RULES.add(r"(?=[ivx])x{0,3}(?:i[xv]|v?i{0,3})(?![\w'])")
+def _small_roman(match: Match, british: bool) -> str | None:
+    if text_before(match, 1) + text_after(match, 1) == "()":
+        is_numeral = match[0] not in ("v", "x")
+    else:
+        is_numeral = len(match[0]) > 1 and word_before(match).lower() in _NUMBERED
+    return cardinal(roman_value(match[0])) if is_numeral else None
 
 
-@RULES.add(r"(?i)(?![aeiou])([a-z])(?=-(?:\1-)*\1[a-z]+\b)(?<!\b(?:an?|the) .)")
+@RULES.add(r"(?i)(?<!\b(?:an?|the) )([b-df-hj-np-tv-z]{1,3})(?=-(?:\1-){0,9}\1[a-z]*[aeiouy])")
 def _stammer(match: Match, british: bool) -> str:
-    return match[0].lower().replace("c", "k") + "uh"
+    onset = match[0].lower()
+    return _ONSET_SOUNDS.get(onset, onset) + "uh"
 
 
 @RULES.add(r"[vV](?=\d+\.\d)")
@@ -101,7 +116,7 @@ def _joined_letters(match: Match, british: bool) -> str:
 
 
 @RULES.add(
-    rf"(?:(?<!\w)'(?=(?i:tis|twas|em|cause|til|bout|n)\b))?{_CHUNK}(?:-(?:{_CHUNK}|\d++(?![.,:%]?\d|[%\p{{L}}])))*+"
+    rf"(?:(?<!\w)'(?=(?i:tis|twas|em|cause|til|bout|n)\b))?{_CHUNK}(?:-(?:{_CHUNK}|(?<!(?:UTC|GMT)-)\d++(?:'?s)?(?![.,:%]?\d|[%\p{{L}}])))*+"
     r"(?:(?<=s|in|\bn|\bo|\bol)'(?!\w))?"
 )
 def _word(match: Match, british: bool) -> str:
@@ -164,7 +179,7 @@ def _part(part: str, shouted: bool) -> str:
         return _capitals(part, shouted)
     if part[:-1].isupper() and part.endswith("s") and len(part) > 2:
         return _capitals(part[:-1], False) + "'s"
-    unsayable = part.isascii() and not regex.search("(?i)[aeiouy]|^(?:s+h+|h+m+|g+r+)$", part)
+    unsayable = part.isascii() and not (regex.search("(?i)[aeiouy]", part) or lexicon.noise(part))
     if (unsayable or part.upper() in _SPELLED) and not lexicon.entry(part):
         return " ".join(part.upper())
     return part

@@ -25,7 +25,9 @@ def read(run: str, pieces: list[Piece]) -> list[Token]:
 
 def _words(text: str) -> Iterator[Token]:
     stand_in = STAND_IN if OPENING_PARTICLE.match(text) else ""
-    text = re.sub(r"\bー+", lambda marks: "、" * len(marks[0]), text)  # no vowel to lengthen
+    text = re.sub(
+        "(?<![ぁ-んァ-ヴー])[ーｰ]+", lambda marks: "、" * len(marks[0]), text
+    )  # no vowel to lengthen
     # The two options would load a second dictionary and a neural model for a handful of readings.
     morphemes = pyopenjtalk.g2p_mapping(stand_in + text, use_sudachi_kanji_yomi=False, predict_nani=False)
     for morpheme, following in pairwise(morphemes):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from studio.text.languages.hangul import TENSE, VOWELS, Syllable, pronounce
+from studio.text.languages.hangul import CLUSTERS, TENSE, VOWELS, Syllable, pronounce
 from studio.text.languages.locale import table
 from studio.text.languages.pieces import Piece, by_phrase
 from studio.text.script import Token
@@ -41,7 +41,9 @@ def _sounds(words: list[str]) -> list[str]:
 
 
 def _in_syllables(word: str) -> str:
-    return unicodedata.normalize("NFKC", word.upper().translate(LETTER_NAMES))
+    return unicodedata.normalize(
+        "NFKC", word.upper().translate(str.maketrans(CLUSTERS)).translate(LETTER_NAMES)
+    )
 
 
 def _symbols(word: list[Syllable]) -> str:

@@ -38,7 +38,7 @@ def read(run: str, pieces: list[Piece]) -> list[Token]:
 
 
 def _words(text: str) -> Iterator[Token]:
-    spans, readings = syllables(text)
+    spans, readings = syllables(re.sub("(.)々", r"\1\1", text))
     for start, end in spans:
         yield Token(
             start, end, text[start:end], "".join(map(pinyin.symbols, filter(None, readings[start:end])))

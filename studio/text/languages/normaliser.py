@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+from studio.text.figures import any_of
 from studio.text.languages import numerals, quantities, words
 from studio.text.languages.locale import Locale, inflect
 from studio.text.languages.pieces import Piece
-from studio.text.languages.quantities import DASH, LATIN, any_of, around
+from studio.text.languages.quantities import DASH, LATIN, around
 from studio.text.languages.words import LETTER
 
 Reading = Callable[[re.Match[str], Locale], str | None]  # None leaves the text to later rules
@@ -19,7 +20,8 @@ DAY_FIRST = rf"(?P<day>\d\d?){SEPARATOR}(?P<month>\d\d?)(?P=mark)(?P<year>[12]\d
 CLOCK = r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?!\d)"
 TELEPHONE = (
     r"(?:\+\d{1,3}|0\d{1,4})(?:[- .]\d{1,8}){2,6}(?!\d)|\+\d{7,15}|\d{1,5}(?:-\d{1,5}){2,6}(?!\d)"
-    r"|(?:0\d{1,4}[- /]\d{5,8}|\d{3}-\d{4}|\d{5}-\d{3}|[6-9]\d{4} \d{5}|(?!1\d|20)\d{4,5}-\d{4})(?!\d)"
+    r"|(?:0\d{1,4}[- /]\d{5,8}|\d{3}-\d{4}|\d{3} \d{3} \d{4}|\d{5}-\d{3}|[6-9]\d{4} \d{5}"
+    r"|(?!1\d|20)\d{4,5}-\d{4}|1[5-8]\d\d-(?!1[5-9]|20)\d{4})(?!\d)"
 )
 FRACTION = r"(?<![\d/])(?P<top>[1-9]\d?)[/⁄](?P<bottom>10{1,3}|[2-9])(?![\d/])"
 VULGAR_FRACTION = r"(?:(?P<whole>\d{1,3}) ?)?(?P<sign>[¼-¾⅐-⅞])"
@@ -33,6 +35,7 @@ PLAIN = str.maketrans(
 
 def normalise(run: str, locale: Locale) -> list[Piece]:
     text = re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), run.translate(PLAIN))
+    text = re.sub(r"(?<=\d)ー(?=\d)", "-", text)
     return _join_words(text, _scan(text, 0, locale), locale)
 
 
@@ -94,7 +97,8 @@ def _rules(locale: Locale) -> list[tuple[re.Pattern[str], Reading]]:
         (quantities.unit_pattern(locale), _lone_unit),
         (r"(?:[A-Z]\.){2,6}(?=\W{0,4}\w)|(?:[A-Z]\.){1,5}[A-Z](?!\w)|[A-Z]\.(?= ?[A-ZÀ-Þ])", _initials),
         (words.WORD, words.word),
-        (any_of(locale.symbols), lambda match, locale: locale.symbols[match[0]]),
+        (r"(?<=\w )[<>](?= \w)|(?<=\d)[<>](?=\d)", _symbol),
+        (any_of(locale.symbols.keys() - set("<>")), _symbol),
         (r"[²³¹]", lambda match, locale: numerals.whole(unicodedata.normalize("NFKC", match[0]), locale)),
     ]
     return [(locale.compile(pattern), reading) for pattern, reading in rules]
@@ -196,6 +200,13 @@ def _lone_unit(match: re.Match[str], locale: Locale) -> str | None:
     if match[0].isalpha() and not shared and not re.fullmatch("[ckm][glm][²³]?", match[0]):
         return None
     return quantities.unit_name(match[0], locale, plural=not shared).format("")
+
+
+def _symbol(match: re.Match[str], locale: Locale) -> str | None:
+    """Angle brackets also enclose titles and part the steps of a menu."""
+    if match[0] in "<>" and not re.match(r" ?\d", around(match)[1]):
+        return None
+    return locale.symbols[match[0]]
 
 
 def _initials(match: re.Match[str], locale: Locale) -> str:

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from unicode_rbnf import RbnfEngine
-
+from studio.text.figures import MAX_DIGITS, spell_out
 from studio.text.languages.locale import Locale
 
 CONTEXT = 24  # characters on each side of a number that may decide its form
-MAX_DIGITS = 15  # of a number that is read as a whole
 DIGITS = r"\d{1,60}"  # a longer row is read in parts
 DIGIT_NAMES = {
     "ja": ("ゼロ", "イチ", "ニー", "サン", "ヨン", "ゴー", "ロク", "ナナ", "ハチ", "キュー"),
@@ -18,9 +16,6 @@ DIGIT_NAMES = {
     "zh": "零一二三四五六七八九",
 }
 DEFAULT_FORMS = {r"<([,+]|0\d|\d{10})": "{digits}", "": "{numbering}"}
-ROMAN = {"I": 1, "V": 5, "X": 10}
-
-_engine = cache(RbnfEngine.for_language)
 
 
 @dataclass
@@ -44,18 +39,16 @@ class Spellings:
             case "unpadded":
                 return str(value)
             case "hundreds":
-                return _spell(value // 100, "numbering", code)
+                return spell_out(value // 100, "numbering", code)
             case "rest":
-                return _spell(value % 100, "numbering", code) if value % 100 else ""
-        return _spell(value, name, code)
-
-
-def _spell(value: int, rules: str, code: str) -> str:
-    return "".join(_engine(code).iter_format_number(value, f"spellout-{rules}")).replace("\xad", "")
+                return spell_out(value % 100, "numbering", code) if value % 100 else ""
+        return spell_out(value, name, code)
 
 
 def one_by_one(digits: str, locale: Locale) -> str:
-    names = DIGIT_NAMES.get(locale.code) or [_spell(digit, "numbering", locale.code) for digit in range(10)]
+    names = DIGIT_NAMES.get(locale.code) or [
+        spell_out(digit, "numbering", locale.code) for digit in range(10)
+    ]
     return ("" if locale.code in DIGIT_NAMES else " ").join(names[int(digit)] for digit in digits)
 
 
@@ -106,12 +99,5 @@ class Number(NamedTuple):
 def _grouped(locale: Locale) -> str:
     """Thousands as this language parts them, or as others do where that cannot be a decimal."""
     own, foreign = ("[. ']", ",") if locale.decimal_comma else (",", "[.]")
-    lakhs = r"|(?:,\d\d){1,6},\d{3}" if locale.code == "hi" else ""
-    return rf"[1-9]\d{{0,2}}(?:(?:{own}\d{{3}}){{1,6}}|(?:{foreign}\d{{3}}){{2,6}}{lakhs})(?!\d)"
-
-
-def from_roman(numeral: str) -> int:
-    values = [ROMAN[letter] for letter in numeral]
-    return sum(
-        -value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True)
-    )
+    local = {"hi": r"|(?:,\d\d){1,6},\d{3}", "es": r"|,\d00"}.get(locale.code, "")  # lakhs; Mexico's 1,500
+    return rf"[1-9]\d{{0,2}}(?:(?:{own}\d{{3}}){{1,6}}|(?:{foreign}\d{{3}}){{2,6}}{local})(?!\d)"

@@ -1,31 +1,29 @@
 """A number or a range, with its sign, its scale word and its unit or currency."""
 
 import re
-from collections.abc import Iterable
 
+from studio.text.figures import any_of
 from studio.text.languages.locale import Locale, inflect
 from studio.text.languages.numerals import CONTEXT, Number
 
 LATIN = "A-Za-zÀ-ÖØ-öø-ÿŒœ"
+DEVANAGARI = "\u0900-\u0963"
 DASH = "[-–~〜]"
-
-
-def any_of(words: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
 
 
 def unit_pattern(locale: Locale) -> str:
     unit = any_of(locale.units | locale.currencies)
-    return rf"(?:{unit})(?:/(?:{unit}))?(?:(?<![{LATIN}])|(?![{LATIN}]|['’][{LATIN}]|(?<![hms])\d))"
+    ends_word = rf"(?:(?<![{LATIN}])|(?![{LATIN}]|['’][{LATIN}]|(?<![hms])\d))"
+    return rf"(?:{unit})(?:/(?:{unit}))?{ends_word}(?!(?<=[{DEVANAGARI}])[{DEVANAGARI}])"
 
 
 def pattern(locale: Locale) -> str:
     number, currency = Number.pattern(locale), any_of(locale.currencies)
     scale = any_of(locale.scales)
     return (
-        rf"(?P<minus>(?<![\d{LATIN}%°).\u0900-\u097f])[-−])?(?:(?P<currency>{currency}) ?(?P<owed>[-−])?)?"
+        rf"(?P<minus>(?<![\d{LATIN}%°).{DEVANAGARI}])[-−])?(?:(?P<currency>{currency}) ?(?P<owed>[-−])?)?"
         rf"(?P<first>{number})(?:(?P<dash> ?{DASH} ?)(?:{currency})?(?P<second>{number})(?![:/]\d| ?=))?"
-        rf"(?: ?(?P<scale>{scale})(?![{LATIN}\u0900-\u097f]))?"
+        rf"(?: ?(?P<scale>{scale})(?![{LATIN}{DEVANAGARI}]))?"
         rf"(?: ?(?P<unit>{unit_pattern(locale)}))?"
     )
 

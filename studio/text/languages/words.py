@@ -4,13 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from studio.text.figures import roman_value
 from studio.text.languages import numerals
 from studio.text.languages.locale import Locale
 from studio.text.languages.quantities import around
 
 MAX_LETTERS = 200
 LETTER = r"(?:[^\W\d_²³¹¼-¾⅐-⅞]|[\u0300-\u036f\u0900-\u0963\u200c\u200d\u3099\u309a])"
-WORD = rf"{LETTER}{{1,{MAX_LETTERS}}}(?:['’]{LETTER}{{1,{MAX_LETTERS}}}){{0,3}}"
+_LETTERS = rf"{LETTER}(?:(?!N[Oo]\.\d){LETTER}){{0,{MAX_LETTERS - 1}}}"  # 人気No.1 is two words
+WORD = rf"{_LETTERS}(?:['’]{LETTER}{{1,{MAX_LETTERS}}}){{0,3}}"
 ROMAN = r"(?=[IVX])X{0,3}(?:IX|IV|V?I{0,3})"
 SYLLABLES = re.compile(
     r"(?:(?:S?(?:[BCFGKPT][LR]|[DV]R|[CPST]H|CH[LMNRW]|[GKP][NF]|ZW|[^AEIOUY]))?[AEIOUY]+"
@@ -47,7 +49,7 @@ def roman(match: re.Match[str], locale: Locale) -> str | None:
             re.match(f" (?:{locale.numbered_ahead})", after) or (named and not re.match(" ?[A-Z]", after))
         ):
             return None
-    return numerals.whole(f"#{numerals.from_roman(numeral)}{suffix}", locale, before, after)
+    return numerals.whole(f"#{roman_value(numeral)}{suffix}", locale, before, after)
 
 
 def word(match: re.Match[str], locale: Locale) -> str:
