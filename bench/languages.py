@@ -1,17 +1,15 @@
-"""How well each language is understood: `python -m bench.languages [CODES]`, where "mixed" is a code too."""
+"""How well each language is understood, in its default voice."""
 
 import re
-import sys
-from collections.abc import Sequence
-from pathlib import Path
 
 import studio
+from bench.common import lines, remembered, row, table
 from bench.judges import error_rate, transcribe
+from studio.grid import SAMPLE_RATE
 from studio.text.languages import locale
 from studio.text.languages.normaliser import normalise
 from studio.text.script import LANGUAGES
 
-TEXTS = Path(__file__).with_name("texts")
 SENTENCES = 30
 BY_CHARACTER = ("ja", "ko", "zh")
 
@@ -34,13 +32,11 @@ LOANWORDS = {
 }
 
 
-def _lines(name: str, count: int) -> list[str]:
-    return (TEXTS / f"{name}.txt").read_text(encoding="utf-8").splitlines()[:count]
-
-
 def _hear(sentences: list[str], code: str) -> list[str]:
     takes = [studio.say(sentence, language=code) for sentence in sentences]
-    return transcribe([take.audio for take in takes], takes[0].sample_rate, code)
+    return remembered(
+        code, [take.audio for take in takes], lambda clips: transcribe(clips, SAMPLE_RATE, code)
+    )
 
 
 def _numbers_in_words(text: str, code: str) -> str:
@@ -53,34 +49,30 @@ def _numbers_in_words(text: str, code: str) -> str:
     return text
 
 
-def _language_row(code: str, count: int) -> str:
-    said = _lines(code.partition("-")[0], count)
+def _language_row(code: str) -> None:
+    said = lines(code[:2])[:SENTENCES]
     sides = ([_numbers_in_words(text, code) for text in side] for side in (said, _hear(said, code)))
     measure = "CER" if code in BY_CHARACTER else "WER"
-    return f"| {LANGUAGES[code]} | {len(said)} | {measure} | {error_rate(*sides, code):.1%} |"
+    reference, heard = sides
+    row(LANGUAGES[code], len(said), measure, f"{error_rate(reference, heard, code):.1%}")
 
 
 def _was_heard(word: str, transcript: str) -> bool:
     return any(spelling in transcript.lower() for spelling in (word, *LOANWORDS.get(word, "").split()))
 
 
-def _mixed_row(count: int) -> str:
-    rows = [line.split("\t") for line in _lines("mixed", count)]
+def _mixed_row() -> None:
+    rows = [line.split("\t") for line in lines("mixed")]
     hits = []
     for code in dict.fromkeys(code for code, _ in rows):
         said = [sentence for language, sentence in rows if language == code]
         for sentence, transcript in zip(said, _hear(said, code), strict=True):
             hits += [_was_heard(word, transcript) for word in re.findall("[a-z]+", sentence.lower())]
-    return f"| Mixed | {len(rows)} | English words heard, of {len(hits)} | {sum(hits) / len(hits):.1%} |"
+    row("Mixed", len(rows), f"English words heard, of {len(hits)}", f"{sum(hits) / len(hits):.1%}")
 
 
-def run(codes: Sequence[str] = (), count: int = SENTENCES) -> None:
-    print("| Language | Sentences | Measure | Result |\n|---|---|---|---|")
-    for code in codes or (*LANGUAGES, "mixed"):
-        print(_mixed_row(count) if code == "mixed" else _language_row(code, count), flush=True)
-
-
-if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - {*LANGUAGES, "mixed"}:
-        sys.exit(f"Unknown code {min(unknown)}: choose from {', '.join(LANGUAGES)} and mixed.")
-    run(sys.argv[1:])
+def run() -> None:
+    table("Language", "Sentences", "Measure", "Result")
+    for code in LANGUAGES:
+        _language_row(code)
+    _mixed_row()

@@ -1,6 +1,7 @@
 """Kokoro, frozen: phonemes to a plan, and a plan to trunk features or to its own generator's audio."""
 
 import json
+import re
 from functools import cached_property
 
 import numpy as np
@@ -9,17 +10,22 @@ from safetensors import safe_open
 from torch import Tensor
 
 from studio import hub
-from studio.device import Net, freeze
+from studio.device import Net, fastest_dtype, freeze
 from studio.grid import CONTENT_RATE, PITCH_RATE, PROSODY, TIMBRE
 from studio.nets.generator import Generator
 from studio.nets.planner import Planner
 from studio.nets.trunk import Trunk
 from studio.plan import EDGE, Plan, paced
 
+# The layers that hold nearly all of the work. The rest take raw F0 or embeddings, which bytes would spoil.
+INTEGERS = re.compile(r"albert\.(query|attention|expand|contract)|(decode|blocks)\.\d\.conv[12]$")
+
 
 class Backbone:
-    def __init__(self, device: torch.device, dtype: torch.dtype) -> None:
-        self.device, self.dtype = device, dtype
+    def __init__(self, device: torch.device, exact: bool = False) -> None:
+        """`exact` keeps every sum in float32, at under half the speed."""
+        self.device, self.dtype = device, torch.float32 if exact else fastest_dtype(device)
+        self._integers = None if exact else INTEGERS
         with safe_open(hub.backbone_weights(), "pt") as file:
             self.ids: dict[str, int] = json.loads(file.metadata()["symbols"])
         self.planner = self._load(Planner, "planner.")
@@ -37,7 +43,7 @@ class Backbone:
             net.load_state_dict(
                 {name.removeprefix(prefix): file.get_tensor(name) for name in names}, assign=True
             )
-        for weight in freeze(net, self.device, self.dtype).parameters():
+        for weight in freeze(net, self.device, self.dtype, self._integers).parameters():
             weight.data = weight.data.clone()  # or the whole mapped file would stay in memory
         return net
 

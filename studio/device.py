@@ -1,13 +1,15 @@
 """Where the networks run, and at what precision."""
 
 import os
+import re
 from typing import TypeVar
 
 import torch
 from torch import nn
 
 from studio.errors import InputError
-from studio.nets.layers import Dense
+from studio.nets.layers import Dense, Recurrent
+from studio.nets.packed import Packed, Quantised
 
 Net = TypeVar("Net", bound=nn.Module)
 
@@ -29,15 +31,24 @@ def best_device() -> torch.device:
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 doubles the speed of a processor that has it, and cripples one that must emulate it."""
-    native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native and not os.environ.get("MELISMA_FLOAT32") else torch.float32
+    native = _has_onednn(device) and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return torch.bfloat16 if native and torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
-def freeze(net: Net, device: torch.device, dtype: torch.dtype) -> Net:
-    """Ready a network for inference, for good. Its linear layers are packed where oneDNN can run them."""
+def freeze(
+    net: Net, device: torch.device, dtype: torch.dtype, integers: re.Pattern[str] | None = None
+) -> Net:
+    """Ready a network for inference, for good. Layers whose names match `integers` may run in 8 bits."""
     net.eval().requires_grad_(False).to(device)
-    if device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
-        for layer in net.modules():
-            if isinstance(layer, Dense):
-                layer.pack(dtype)
+    for name, layer in list(net.named_modules()):
+        if isinstance(layer, Dense) and _has_onednn(device):
+            kind = Quantised if integers and integers.search(name) else Packed
+            net.set_submodule(name, kind(layer, dtype))
+        elif isinstance(layer, Recurrent):
+            layer.to(dtype)
     return net
+
+
+def _has_onednn(device: torch.device) -> bool:
+    vectors = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    return device.type == "cpu" and vectors and torch.backends.mkldnn.is_available()

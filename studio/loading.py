@@ -1,5 +1,6 @@
 """The one engine that every job shares. Importing this module does not import torch."""
 
+import os
 import threading
 from functools import cache
 from typing import TYPE_CHECKING
@@ -21,8 +22,7 @@ def shared_engine() -> "Engine":
 def _engine() -> "Engine":
     hub.backbone_weights()  # first, so that the memory a first use takes is free again before torch loads
 
-    from studio.device import best_device, fastest_dtype
+    from studio.device import best_device
     from studio.engine import Engine
 
-    device = best_device()
-    return Engine(device, fastest_dtype(device))
+    return Engine(best_device(), exact=bool(os.environ.get("MELISMA_EXACT")))

@@ -20,7 +20,7 @@ PHONEMES = "ðə fˈɛɹi lˈivz æt dˈɔn, sˌO bi ɹˈɛdi."
 
 @pytest.fixture(scope="module")
 def exact():
-    return Backbone(torch.device("cpu"), torch.float32)
+    return Backbone(torch.device("cpu"), exact=True)
 
 
 def style_of(name):
@@ -44,9 +44,9 @@ def test_matches_onnxruntime(exact, voice):
 
 def test_the_shared_engine_stays_near_full_precision_on_any_device(exact):
     plan, ours = exact.plan(PHONEMES, style_of("wren")), shared_engine().plan(PHONEMES, style_of("wren"))
-    assert np.abs(plan.durations - ours.durations).sum() <= 3
+    assert np.abs(plan.durations - ours.durations).sum() <= 5
     wanted, features = exact.features(plan), shared_engine().features(plan).float().cpu()
-    assert (features - wanted).norm() / wanted.norm() < 0.03
+    assert (features - wanted).norm() / wanted.norm() < 0.06
 
 
 def test_the_text_front_end_knows_the_backbones_symbols(exact):

@@ -16,23 +16,17 @@ class Dense(nn.Module):
         bound = 1 / math.sqrt(span * inputs)
         self.weight = nn.Parameter(torch.empty(outputs, span * inputs).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
-        self.packed: tuple[Tensor, Tensor | None] | None = None
-
-    def pack(self, dtype: torch.dtype) -> None:
-        """Trade the trainable weight for a copy laid out for oneDNN, which is 2 to 5 times as fast."""
-        weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.detach().to(dtype), 128)
-        self.packed = weight, None if self.bias is None else self.bias.detach().to(dtype, copy=True)
-        del self.weight
 
     def forward(self, x: Tensor) -> Tensor:
-        if self.packed:
-            x = x.to(self.packed[0].dtype)
-        if self.span > 1:
-            x = F.pad(x, (0, 0, self.span // 2, self.span // 2))
-            x = x.unfold(1, self.span, 1).transpose(2, 3).flatten(2)
-        if self.packed:
-            return torch.ops.mkldnn._linear_pointwise(x.contiguous(), *self.packed, "none", [], "")
-        return F.linear(x, self.weight, self.bias)
+        return F.linear(windows(x, self.span), self.weight, self.bias)
+
+
+def windows(x: Tensor, span: int, outside: float = 0) -> Tensor:
+    """Each frame side by side with its neighbours."""
+    if span == 1:
+        return x
+    padded = F.pad(x, (0, 0, span // 2, span // 2), value=outside)
+    return padded.unfold(1, span, 1).transpose(2, 3).flatten(2)
 
 
 class Conv(nn.Conv1d):
@@ -58,7 +52,7 @@ class Recurrent(nn.LSTM):
         super().__init__(inputs, 256, batch_first=True, bidirectional=True)
 
     def forward(self, x: Tensor) -> Tensor:  # type: ignore[override]
-        return super().forward(x.float())[0]
+        return super().forward(x.to(self.weight_ih_l0.dtype))[0]
 
 
 def spread(x: Tensor, length: int) -> Tensor:

@@ -28,7 +28,7 @@ class ContentEncoder(nn.Module):
         x = self.symbols[tokens]
         for conv, norm in zip(self.convs, self.norms, strict=True):
             x = F.leaky_relu(norm(conv(x)), 0.2)
-        return self.lstm(x)
+        return self.lstm(x).float()
 
 
 class Contour(nn.Module):
@@ -70,7 +70,7 @@ class Planner(nn.Module):
 
     def durations(self, phrasing: Tensor, style: Tensor) -> Tensor:
         """Content frames for each token, not yet rounded."""
-        return self.duration_output(self.duration_lstm(with_style(phrasing, style))).sigmoid().sum(-1)
+        return self.duration_output(self.duration_lstm(with_style(phrasing, style)).float()).sigmoid().sum(-1)
 
     def contours(self, phrasing_frames: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
         """F0 in hertz (near zero where unvoiced) and energy, two values a content frame."""

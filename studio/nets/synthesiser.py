@@ -1,8 +1,8 @@
 """The source-filter synthesiser: an Envelope and F0 to audio.
 
-Four sources pass through filters that change every frame. A small network, which reads nothing but the
+Three sources pass through filters that change every frame. A small network, which reads nothing but the
 Envelope and F0, adds what an Envelope leaves open: the phase of a pulse, and how the noise is shared
-between an even hiss, puffs at each pulse and unevenness of the pulses themselves.
+between an even hiss and a puff at each pulse.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ from studio.nets.layers import ConvNeXtBlock, Dense
 
 SPAN = 6  # hops in one transform: one of lead, two of source and three for the filter to ring
 FFT_SIZE = SPAN * ENVELOPE_HOP
-NOISES = 3
+NOISES = 2
 BROAD_BANDS = 24
 WIDTH = 192
 PULSE_REACH = 24  # samples either side
@@ -24,18 +24,15 @@ PULSE_BAND = 0.96  # of the spectrum
 
 
 def sources(turns: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Pulses, hiss, puffs and shimmer: (4, samples), each white and of unit power."""
+    """Pulses, hiss and puffs: (3, samples), each white and of unit power."""
     period = (1 / np.gradient(turns).clip(20 / SAMPLE_RATE)).astype(np.float32)
-    nearest = np.rint(turns)
-    phase = (turns - nearest).astype(np.float32)
+    phase = (turns - np.rint(turns)).astype(np.float32)
     distance = phase * period
     taper = np.cos(np.pi / 2 * np.clip(distance / np.minimum(period / 2, PULSE_REACH), -1, 1)) ** 2
     pulses = PULSE_BAND * np.sinc(PULSE_BAND * distance) * taper * np.sqrt(period)
     hiss, puffs = random.standard_normal((2, len(turns)), np.float32)
     puffs *= 1.91 * np.cos(np.pi * phase) ** 4
-    index = (nearest - nearest.min()).astype(int)
-    shimmer = pulses * random.standard_normal(index.max() + 1, np.float32)[index]
-    return np.stack([pulses - 1 / np.sqrt(period), hiss, puffs, shimmer])
+    return np.stack([pulses - 1 / np.sqrt(period), hiss, puffs])
 
 
 def detail(bands: Tensor) -> Tensor:
@@ -82,7 +79,7 @@ class Synthesiser(nn.Module):
         return torch.cat([harmonic, noise + broad[:, :, 1:] - 0.5], dim=2), broad[:, :, 0]
 
     def render(self, sources: Tensor, log_gains: Tensor, phase: Tensor) -> Tensor:
-        """Filter (batch, 4, samples) of sources, two hops at a time, and add up the pieces."""
+        """Filter (batch, 3, samples) of sources, two hops at a time, and add up the pieces."""
         angle = torch.cat([(2 * log_gains).logsumexp(2) / 2, phase], dim=-1) @ self.to_phase
         gains = [(bands @ self.to_bins).exp() for bands in log_gains.unbind(2)]
 
