@@ -4,7 +4,7 @@ import argparse
 import importlib
 from pathlib import Path
 
-PARTS = ["speed", "quality", "voices", "resynthesis", "timing", "languages"]
+PARTS = ["speed", "page", "quality", "voices", "resynthesis", "timing", "languages"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))

@@ -25,10 +25,19 @@ def _scores(clips: Sequence[np.ndarray]) -> list[list[float]]:
     return [[distill_mos(clip, SAMPLE_RATE), p808_mos(clip, SAMPLE_RATE)] for clip in clips]
 
 
+def _transcript(clips: Sequence[np.ndarray]) -> list[str]:
+    """Whisper pays for 30 seconds however short a clip is, so it hears five sentences at a time."""
+    parted = [np.pad(clip, (0, SAMPLE_RATE // 2)) for clip in clips]
+    return transcribe(
+        [np.concatenate(parted[at : at + 5]) for at in range(0, len(clips), 5)], SAMPLE_RATE, "en"
+    )
+
+
 def judged(clips: list[np.ndarray]) -> list[float]:
     """DistillMOS, DNSMOS P.808 and WER for the sentences of en.txt."""
-    heard = remembered("words", clips, lambda clips: transcribe(clips, SAMPLE_RATE, "en"))
-    return [*np.mean(remembered("mos", clips, _scores), axis=0), error_rate(lines("en"), heard, "en")]
+    heard = " ".join(remembered("words", clips, _transcript))
+    errors = error_rate([" ".join(lines("en"))], [heard], "en")
+    return [*np.mean(remembered("mos", clips, _scores), axis=0), errors]
 
 
 def spoken(voice: str, engine: str) -> list[np.ndarray]:

@@ -44,7 +44,8 @@ class Backbone:
                 {name.removeprefix(prefix): file.get_tensor(name) for name in names}, assign=True
             )
         for weight in freeze(net, self.device, self.dtype, self._integers).parameters():
-            weight.data = weight.data.clone()  # or the whole mapped file would stay in memory
+            if weight.is_cpu:
+                weight.data = weight.data.clone()  # or the whole mapped file would stay in memory
         return net
 
     def tensor(self, array: np.ndarray) -> Tensor:

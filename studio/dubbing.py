@@ -16,6 +16,7 @@ from studio.library import VoiceLike
 from studio.settings import Settings
 from studio.speech import sentences_of, settings_for
 from studio.take import Take
+from studio.text.reading import main_language
 from studio.text.subtitles import Cue, read_subtitles
 
 LONGEST_SILENCE = 30 * ENVELOPE_RATE  # frames in one piece
@@ -41,6 +42,8 @@ def stream_dub(
     lines = _lines(cues)
     text = "\n\n".join(line.text for line in lines)
     settings = settings_for(text, voice, language, **options)
+    if not language and main_language(text) == "ja":  # a line of kanji alone would be taken for Mandarin
+        settings = replace(settings, language="ja")
     sentences_of(text, settings)  # checks every line before the first is rendered
     return _pieces(lines, settings)
 

@@ -96,3 +96,8 @@ def test_a_retake_may_keep_the_length(story):
 def test_a_sentence_that_is_not_there_is_named(story):
     with pytest.raises(studio.InputError, match="sentences 0 to 3"):
         studio.retake(story, 4)
+
+
+def test_kanji_alone_in_japanese_subtitles_are_japanese():
+    take = studio.dub([Cue(0, 2, "どこへ行きますか。"), Cue(2, 4, "東京。")], "wren")
+    assert {word.language for word in take.words} == {"ja"}

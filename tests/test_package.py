@@ -26,7 +26,7 @@ def test_the_wheel_speaks_away_from_the_clone(tmp_path):
     assert 0.6 < soundfile.info(tmp_path / "hello.wav").duration < 1.6
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/engine.md"])
 def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("book.md").write_text("# One\n\nIt began to rain.")

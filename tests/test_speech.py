@@ -74,7 +74,7 @@ def test_speed_scales_the_length(speed):
 
 @pytest.mark.parametrize("semitones", [-4, 5])
 def test_pitch_moves_by_semitones(semitones):
-    plain, moved = (median_pitch(studio.say(LINE, "silas", pitch=shift).audio) for shift in (0, semitones))
+    plain, moved = (median_pitch(studio.say(LINE, pitch=shift).audio) for shift in (0, semitones))
     assert 12 * np.log2(moved / plain) == pytest.approx(semitones, abs=0.7)
 
 
@@ -153,3 +153,21 @@ def test_a_take_saves_its_audio_and_word_times(scene, tmp_path):
 def test_mistakes_are_named(arguments, cause):
     with pytest.raises(studio.InputError, match=cause):
         studio.say(**{"text": LINE} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("text", "voice", "language"),
+    [("東京大学", "ren", "ja"), ("東京大学", "wren", "zh"), ("我们", "ren", "zh")],
+)
+def test_the_voice_settles_han_characters_that_stand_alone(text, voice, language):
+    assert {word.language for sentence in studio.phonemes(text, voice) for word in sentence.words} == {
+        language
+    }
+
+
+@pytest.mark.parametrize("extreme", [{"pitch": -12, "speed": 0.5}, {"pitch": 12, "speed": 2}])
+@pytest.mark.parametrize("text", ["A", "Shh.", "[rate:2][pitch:+12] Oh, no!"])
+def test_extremes_still_give_sound_with_its_words_inside_it(text, extreme):
+    take = studio.say(text, "boone", **extreme)
+    assert 0.05 < np.abs(take.audio).max() < 1
+    assert 0 <= take.words[0].start < take.words[-1].end <= take.duration

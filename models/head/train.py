@@ -25,7 +25,7 @@ MARGIN = 2  # Envelope frames at each end of a crop that lack their context
 LOW = 30  # the bands under 1.5 kHz
 IMITATION_BATCH, TEACHER_BATCH, SOUND_BATCH = 32, 16, 3
 CRITICISED = 8  # crops of a batch, the analysed ones among them
-ANCHOR, ADVERSARY = 0.3, 2.0  # weights beside the spectral distance
+ANCHOR, ADVERSARY = 0.3, 1.0  # weights beside the spectral distance
 
 
 def predict(head: Head, batch: Batch) -> tuple[Tensor, Tensor]:

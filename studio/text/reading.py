@@ -18,6 +18,7 @@ from studio.text.writing import (
     KANA,
     LATIN_LANGUAGES,
     check_scripts,
+    han_alone,
     han_language,
     is_any_english,
     language_code,
@@ -41,7 +42,8 @@ def read_text(
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The text has more than {MAX_CHARACTERS:,} characters: split it into parts.")
     text, characters = clean(text)
-    han = han_language(text) if KANA.search("".join(characters)) else "zh"
+    letters = "".join(characters)
+    han = han_language(text) if KANA.search(letters) else han_alone(letters, voice_language(None))
     reader = _Reader(language, Pronunciations(pronunciations or {}), cache(voice_language), han)
     markup.check_markup(text, reader.voice_language)
     reader.check_letters(text, characters)

@@ -87,6 +87,11 @@ def han_language(text: str) -> str:
     return "ja" if 10 * kana >= len(han) and kana >= sum(map(_is_only_chinese, han)) else "zh"
 
 
+def han_alone(letters: str, home: str) -> str:
+    """With no kana to go by, as in a title or a name, a Japanese voice reads Japanese if it can."""
+    return "ja" if home == "ja" and not any(map(_is_only_chinese, _HAN.findall(letters))) else "zh"
+
+
 def is_japanese(sentence: str) -> bool:
     """Chinese borrows の for effect, and may quote kana among characters that Japanese does not have."""
     return bool(KANA.search(sentence.replace("の", ""))) and not any(

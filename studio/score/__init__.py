@@ -1,0 +1,1 @@
+"""Scores in and out, as plain notes with syllables."""

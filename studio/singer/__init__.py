@@ -1,0 +1,1 @@
+"""A score to a sung take."""
