@@ -33,3 +33,4 @@ class Score:
     verses: int = 1
     language: str | None = None  # if the file says
     warnings: tuple[str, ...] = ()
+    pickup: float = 0.0  # quarter notes in an incomplete first bar, which starts at 0 s
