@@ -64,8 +64,8 @@ def open_project(path: StrPath) -> Project:
         raise InputError(f"'{path}' is not a Melisma project.")
     if data["version"] > VERSION:
         raise InputError(
-            f"'{path}' is a version {data['version']} project, and this Melisma reads up to version {VERSION}: "
-            "update Melisma to open it."
+            f"'{path}' is a version {data['version']} project, and this Melisma reads up to "
+            f"version {VERSION}: update Melisma to open it."
         )
     if "song" not in data:
         raise InputError(f"The project '{path}' holds no song.")

@@ -1,14 +1,40 @@
 """A score file of any format, as the line that will be sung."""
 
 from studio.files import StrPath, extension
+from studio.score.abc_tune import MAX_ABC_BYTES, read_abc
+from studio.score.midi import MAX_MIDI_BYTES, read_midi
 from studio.score.model import Score
+from studio.score.musicxml import read_musicxml
+from studio.score.performing import check_verse, choose_part, performed
 from studio.score.project import PROJECT_EXTENSION, open_project
+from studio.score.source import read_bytes
+from studio.score.utau import read_ust, read_ustx
+from studio.text.decoding import MAX_TEXT_BYTES
 
-SCORE_FORMATS = (PROJECT_EXTENSION,)
+_READERS = {
+    **dict.fromkeys((".musicxml", ".mxl", ".xml"), (read_musicxml, MAX_TEXT_BYTES)),
+    **dict.fromkeys((".mid", ".midi", ".kar"), (read_midi, MAX_MIDI_BYTES)),
+    ".abc": (read_abc, MAX_ABC_BYTES),
+    ".ust": (read_ust, MAX_TEXT_BYTES),
+    ".ustx": (read_ustx, MAX_TEXT_BYTES),
+}
+SCORE_FORMATS = (*_READERS, PROJECT_EXTENSION)
 
 
 def read_score(
     path: StrPath, part: int | str | None = None, verse: int | None = None, encoding: str | None = None
 ) -> Score:
-    extension(path, SCORE_FORMATS, "a score")
-    return open_project(path).scores[0]
+    """`part` is a name or a number from 1. With no `verse`, each pass of a repeat takes the next one."""
+    suffix = extension(path, SCORE_FORMATS, "a score")
+    if suffix == PROJECT_EXTENSION:
+        return _from_project(path, part, verse)
+    reader, limit = _READERS[suffix]
+    return performed(reader(read_bytes(path, limit), str(path), encoding or None), str(path), part, verse)
+
+
+def _from_project(path: StrPath, part: int | str | None, verse: int | None) -> Score:
+    """A project's parts are its scores, each with the one verse that it was saved with."""
+    scores = open_project(path).scores
+    check_verse(verse, 1)
+    names = [score.parts[score.part - 1] if score.parts else "Voice" for score in scores]
+    return scores[0 if part is None else choose_part(names, part)]
