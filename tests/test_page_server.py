@@ -14,12 +14,16 @@ from test_plots import made_up
 
 import studio
 from studio.errors import InputError
+from studio.score.project import as_data
 from studio.server import launch
+from studio.singer.lyrics import syllables
+from studio.singing import song_settings
 from studio.ui import desks as desks_module
 from studio.ui import jobs, routes, views
 from studio.ui.desks import KEPT_CLOSED, MOST_DESKS, Desks
 from studio.ui.examples import EXAMPLES, GREETINGS
 from studio.ui.sources import Source
+from studio.ui.tunes import tunes
 from studio.ui.warmup import Warmup
 
 
@@ -161,3 +165,45 @@ def test_every_example_and_greeting_can_be_read():
     texts = [(example.language, example.text) for example in EXAMPLES]
     for language, text in [*texts, *GREETINGS.items()]:
         assert list(studio.phonemes(text, language=language))
+
+
+def test_every_tune_has_a_syllable_for_each_note_in_the_right_language():
+    boat, mixed, waltz = tunes()
+    assert boat.warnings == mixed.warnings == waltz.warnings == ()
+    assert waltz.accompaniment
+    sung = syllables(mixed.notes, song_settings(mixed, None, None))
+    assert [one.word.language for one in sung] == ["en-us"] * 4 + ["ko"] * 5 + ["ja"] * 5 + ["zh"] * 4
+
+
+def test_speaking_and_singing_have_a_desk_each_and_leave_together(desks):
+    spoken, sung = desks.of("a"), desks.of("a", "sing")
+    assert spoken is not sung
+    sung.start("Singing", jobs.record_song(sung, Warmup(), 1, [made_up(["la"])]))
+    sung.job.thread.join()
+    sung.start("Retaking", jobs.retake(sung, sung.reel, 0, None, False))
+    sung.job.thread.join()
+    assert "no retakes" in sung.job.error
+    desks.leave("a")
+    assert max(spoken.expires, sung.expires) <= time.time() + KEPT_CLOSED
+
+
+def test_a_wrong_score_gets_one_sentence_that_names_no_folder(desks):
+    score = as_data(tunes()[0])
+    long = {"notes": [{"syllable": "a", "pitch": 60, "start": n, "duration": 1} for n in range(2001)]}
+    with TestClient(FastAPI(**routes.app_options(desks, Warmup()))) as client:
+        for path, body, sentence in [
+            ("open?name=../../a.melisma", {"content": b"{"}, "'a.melisma' is damaged"),
+            ("open?name=big.melisma", {"content": bytes(30_000_001)}, "'big.melisma' is larger than 30 MB"),
+            ("export", {"json": {"score": score, "suffix": "/../x.py"}}, "The name of an exported score"),
+            ("lyrics", {"json": {"score": {"notes": []}, "text": "la"}}, "The score has no notes"),
+            ("notation", {"json": {"score": long, "width": 800}}, "Notation is shown for up to 2,000"),
+        ]:
+            assert client.post(f"/melisma/scores/{path}", **body).json()["error"].startswith(sentence)
+
+
+@pytest.mark.parametrize(("level", "cue"), [(0, 4), (0.1, 0)])
+def test_a_song_is_played_from_its_introduction_but_not_from_a_long_silence(desks, level, cue):
+    desk, sung = desks.of("a", "sing"), made_up(["la"])
+    lead = studio.Take(np.full(5 * 24000, level, np.float32), [], np.zeros(5 * 160), sung.settings)
+    list(jobs.record_song(desk, Warmup(), 6, [lead, sung]))
+    assert desk.reel.cue == pytest.approx(cue, abs=0.1)

@@ -25,7 +25,8 @@ export const hush = () => document.dispatchEvent(new Event("melisma-hush"));
 export async function ask(path, query = {}, body = undefined) {
   const url = route(path);
   url.search = new URLSearchParams(query);
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const json = { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const post = { method: "POST", ...(body instanceof Blob ? { body } : json) };
   const response = await fetch(url, body ? post : {}).catch(() => {
     throw new Error("The server is not answering: check that Melisma is still running.");
   });
@@ -33,6 +34,8 @@ export async function ask(path, query = {}, body = undefined) {
   const { error } = await response.json().catch(() => ({}));
   throw new Error(error ?? `The server could not do that (status ${response.status}).`);
 }
+
+export const download = (href, name = "") => Object.assign(make("a", ""), { href, download: name }).click();
 
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 

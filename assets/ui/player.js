@@ -1,6 +1,6 @@
 // The player: transport, progress, transcript, retakes and downloads.
 
-import { make, route } from "./common.js";
+import { download, route } from "./common.js";
 import { deckOf } from "./deck.js";
 import { RATE } from "./sound.js";
 import { transcript } from "./transcript.js";
@@ -57,7 +57,7 @@ function summary(job, take) {
   const parts = job?.stopped ? ["Stopped"] : [];
   if (take) {
     parts.push(take.voices.map((name) => name.replace(/^[a-z](?=[a-z]+$)/, (first) => first.toUpperCase())).join(", "));
-    parts.push(`${take.sentences.toLocaleString("en")} sentence${take.sentences === 1 ? "" : "s"}`);
+    parts.push(`${take.sentences.toLocaleString("en")} ${take.isSong ? "phrase" : "sentence"}${take.sentences === 1 ? "" : "s"}`);
   }
   return parts.join(" · ");
 }
@@ -105,7 +105,7 @@ function downloads(part, deck) {
   format.onchange = () => (rate.disabled = Boolean(format.selectedOptions[0].closest(".captions")));
   part(".download").onclick = async () => {
     if (!(await deck.run("export", { suffix: format.value, rate: Number(rate.value) }))) return;
-    Object.assign(make("a", ""), { href: route(deck.path("download")), download: "" }).click();
+    download(route(deck.path("download")));
     part(".download").focus({ preventScroll: true });
   };
 }

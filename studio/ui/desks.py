@@ -19,6 +19,7 @@ LEAST_FREE = 200_000_000  # bytes of disk that a take leaves alone
 KEPT_CLOSED, KEPT_IDLE = 10 * 60, 24 * 3600  # seconds after a tab closes, and after it was last used
 
 Steps = Generator[float, None, None]  # work that yields how far it has come, and may be ended at any yield
+Key = tuple[str | None, str]  # a browser tab's session, and the studio's tab
 
 
 class Job:
@@ -95,12 +96,12 @@ class Desk:
 
 
 class Desks:
-    """One for each browser tab, up to a limit at which the one nearest its end makes way."""
+    """One for each job in each browser tab, up to a limit at which the one nearest its end makes way."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
-        self._by_session: dict[str | None, Desk] = {}
+        self._by_key: dict[Key, Desk] = {}
         self._lock = threading.RLock()
         self._closed = threading.Event()
         threading.Thread(target=self._keep_tidy, daemon=True).start()
@@ -108,19 +109,20 @@ class Desks:
     @property
     def hours(self) -> float:
         with self._lock:
-            return sum(reel.seconds for desk in self._by_session.values() if (reel := desk.reel)) / 3600
+            return sum(reel.seconds for desk in self._by_key.values() if (reel := desk.reel)) / 3600
 
-    def of(self, session: str | None) -> Desk:
+    def of(self, session: str | None, tab: str = "speak") -> Desk:
+        key = session, tab
         with self._lock:
-            if session not in self._by_session:
-                if len(self._by_session) >= MOST_DESKS:
-                    self._remove(min(self._by_session, key=lambda key: self._by_session[key].expires))
-                self._by_session[session] = Desk(self)
-            return self.find(self._by_session[session].token)
+            if key not in self._by_key:
+                if len(self._by_key) >= MOST_DESKS:
+                    self._remove(min(self._by_key, key=lambda other: self._by_key[other].expires))
+                self._by_key[key] = Desk(self)
+            return self.find(self._by_key[key].token)
 
     def find(self, token: str) -> Desk:
         with self._lock:
-            for desk in self._by_session.values():
+            for desk in self._by_key.values():
                 if secrets.compare_digest(desk.token.encode(), token.encode()):
                     desk.expires = time.time() + KEPT_IDLE
                     return desk
@@ -128,25 +130,27 @@ class Desks:
 
     def leave(self, session: str | None) -> None:
         """The work ends now. The take stays a while, since a dropped connection looks the same."""
-        if desk := self._by_session.get(session):
+        with self._lock:
+            left = [desk for (owner, _), desk in self._by_key.items() if owner == session]
+        for desk in left:
             desk.stop()
             desk.expires = time.time() + KEPT_CLOSED
 
     def tidy(self, now: float) -> None:
         with self._lock:
-            for session in [key for key, desk in self._by_session.items() if desk.expires <= now]:
-                self._remove(session)
+            for key in [key for key, desk in self._by_key.items() if desk.expires <= now]:
+                self._remove(key)
 
     def close(self) -> None:
         self._closed.set()
-        desks = list(self._by_session.values())
+        desks = list(self._by_key.values())
         self.tidy(float("inf"))
         for desk in desks:
             if desk.job:
                 desk.job.thread.join(5)
 
-    def _remove(self, session: str | None) -> None:
-        self._by_session.pop(session).clear()
+    def _remove(self, key: Key) -> None:
+        self._by_key.pop(key).clear()
 
     def _keep_tidy(self) -> None:
         while not self._closed.wait(60):

@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -14,7 +14,7 @@ from studio.errors import InputError
 from studio.grid import SAMPLE_RATE
 from studio.settings import Settings
 from studio.ui.desks import Desk, Steps
-from studio.ui.reel import LEAD, Reel
+from studio.ui.reel import LEAD, Kind, Reel
 from studio.ui.sources import Source
 from studio.ui.warmup import Warmup
 
@@ -23,23 +23,47 @@ AROUND = 60  # seconds either side of a retake that hold its neighbours' nearest
 
 
 def record(desk: Desk, warmup: Warmup, source: Source, pieces: Iterable[studio.Take]) -> Steps:
+    kind: Kind = "dub" if source.cues else "speech"
+    return _record(
+        desk,
+        warmup,
+        pieces,
+        kind,
+        lambda piece: sum(len(word.written) for word in piece.words) / len(source.text),
+    )
+
+
+def record_song(desk: Desk, warmup: Warmup, seconds: float, pieces: Iterable[studio.Take]) -> Steps:
+    return _record(desk, warmup, pieces, "song", lambda piece: piece.duration / seconds)
+
+
+def _record(
+    desk: Desk,
+    warmup: Warmup,
+    pieces: Iterable[studio.Take],
+    kind: Kind,
+    share: Callable[[studio.Take], float],
+) -> Steps:
     """The old take gives way only once the new one has a word to play."""
     yield from warmup.wait()
-    reel, read = None, 0
+    reel, done, skips_lead = None, 0.0, kind != "speech"
     with ExitStack() as stack:
         for piece in pieces:
-            read += sum(len(word.written) for word in piece.words)
-            yield min(read / len(source.text), 1.0)
+            done += share(piece)
+            yield min(done, 1.0)
             desk.check_room()
-            reel = reel or stack.enter_context(_draft(desk, piece.settings, is_dub=bool(source.cues)))
+            reel = reel or stack.enter_context(_draft(desk, piece.settings, kind))
             reel.append(piece)
             if piece.words and desk.reel is not reel:
-                reel.cue = max(reel.words(0)[0].start - 1, 0) if source.cues else 0
+                reel.cue = max(reel.words(0)[0].start - 1, 0) if skips_lead else 0
                 desk.load(reel)
+            skips_lead = skips_lead and not piece.audio.any()  # an introduction is played, a silence is not
 
 
 def retake(desk: Desk, reel: Reel, sentence: int, text: str | None, keep_length: bool) -> Steps:
     """Only the minutes around the sentence are held in memory. The rest is copied."""
+    if reel.kind == "song":
+        raise InputError("A song has no retakes: change its notes, and sing it again.")
     if not (words := reel.words(sentence)):
         raise InputError(f"The take has no sentence {sentence + 1}.")
     start, end = max(int(words[0].start) - AROUND, 0), int(words[-1].end) + AROUND
@@ -47,7 +71,7 @@ def retake(desk: Desk, reel: Reel, sentence: int, text: str | None, keep_length:
     seed = 1 + secrets.randbelow(2**31)
     new = studio.retake(old, sentence - old.words[0].sentence, text, seed=seed, keep_length=keep_length)
     added = new.words[-1].sentence - old.words[-1].sentence
-    with _draft(desk, reel.settings, reel.is_dub) as copy:
+    with _draft(desk, reel.settings, reel.kind) as copy:
         for piece in chain(_blocks(reel, 0, start), [new], _blocks(reel, end, reel.seconds, added)):
             yield min(copy.samples / reel.samples, 1.0)
             desk.check_room()
@@ -63,9 +87,9 @@ def _blocks(reel: Reel, start: int, end: float, sentences_added: int = 0) -> Ite
 
 
 @contextmanager
-def _draft(desk: Desk, settings: Settings, is_dub: bool) -> Iterator[Reel]:
+def _draft(desk: Desk, settings: Settings, kind: Kind) -> Iterator[Reel]:
     """A new reel, removed unless the desk has loaded it."""
-    reel = Reel(desk.folder, settings, is_dub)
+    reel = Reel(desk.folder, settings, kind)
     try:
         yield reel
     finally:

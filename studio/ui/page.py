@@ -3,6 +3,7 @@
 import gradio as gr
 
 from studio.ui.desks import Desks
+from studio.ui.sing import SingTab
 from studio.ui.speak import SpeakTab
 from studio.ui.warmup import Warmup
 from studio.ui.widgets import Notice, keep_draft, widget
@@ -19,8 +20,11 @@ def build(desks: Desks, warmup: Warmup) -> gr.Blocks:
     ) as blocks:
         widget("masthead")
         notice = Notice()
-        with gr.Tabs(elem_id="jobs"), gr.Tab("Speak"):
-            speak = SpeakTab(desks, warmup, notice)
+        with gr.Tabs(elem_id="jobs"):
+            with gr.Tab("Speak"):
+                speak = SpeakTab(desks, warmup, notice)
+            with gr.Tab("Sing"):
+                SingTab(desks, warmup, notice)
         for box in (speak.editor.text, speak.pronunciations):
             keep_draft(blocks, box)
         blocks.unload(leave)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -29,6 +30,8 @@ _SCHEMA = """
     CREATE INDEX by_sentence ON words (sentence); CREATE INDEX by_start ON words (start);
 """
 
+Kind = Literal["speech", "dub", "song"]
+
 
 def _as_json(word: TimedWord) -> str:
     return json.dumps(vars(word) | {"delivery": asdict(word.delivery), "plan": None})
@@ -46,13 +49,13 @@ def _from_json(text: str) -> TimedWord:
 
 class GoneError(InputError):
     def __init__(self) -> None:
-        super().__init__("The server no longer has that take: press Speak to make it again.")
+        super().__init__("The server no longer has that take: make it again.")
 
 
 class Reel:
-    def __init__(self, parent: Path, settings: Settings, is_dub: bool = False) -> None:
+    def __init__(self, parent: Path, settings: Settings, kind: Kind = "speech") -> None:
         self.name = secrets.token_hex(8)
-        self.folder, self.settings, self.is_dub = parent / self.name, settings, is_dub
+        self.folder, self.settings, self.kind = parent / self.name, settings, kind
         self.samples = self.sentences = 0
         self.voices: dict[str, None] = {}  # their names, in order of appearance
         self.cue = 0.0  # seconds at which playing starts
@@ -90,6 +93,11 @@ class Reel:
     def audio(self, first: int, count: int) -> np.ndarray:
         return np.frombuffer(self.pcm(first, count), "<i2") / np.float32(FULL_SCALE)
 
+    def f0(self, first: int, count: int) -> np.ndarray:
+        with self._open():
+            self._f0.seek(4 * min(first, self.samples))
+            return np.frombuffer(self._f0.read(4 * count), "<f4")
+
     def levels(self, bars: int) -> list[int]:
         """The waveform, as peaks from 0 to 100. A long take is sampled, so the cost is bounded."""
         width = self.samples / bars
@@ -108,9 +116,7 @@ class Reel:
     def excerpt(self, start: float, end: float) -> Take:
         """With the words that begin in it, timed from its own start."""
         first, last = (max(0, round(seconds * ENVELOPE_RATE)) for seconds in (start, end))
-        with self._open():
-            self._f0.seek(4 * first)
-            f0 = np.frombuffer(self._f0.read(4 * (last - first)), "<f4")
+        f0 = self.f0(first, last - first)
         words = self._select("start", first / ENVELOPE_RATE, last / ENVELOPE_RATE)
         audio = self.audio(first * ENVELOPE_HOP, (last - first) * ENVELOPE_HOP)
         return Take(audio, [word.moved(-first / ENVELOPE_RATE) for word in words], f0, self.settings)

@@ -15,8 +15,8 @@ from fastapi.staticfiles import StaticFiles
 from studio.audio.output import FORMATS
 from studio.captions import CAPTION_FORMATS
 from studio.errors import InputError
-from studio.grid import SAMPLE_RATE
-from studio.ui import jobs, views
+from studio.grid import ENVELOPE_RATE, SAMPLE_RATE
+from studio.ui import jobs, scores, views
 from studio.ui.desks import Desk, Desks
 from studio.ui.reel import GoneError, Reel
 from studio.ui.warmup import Warmup
@@ -37,7 +37,7 @@ def app_options(desks: Desks, warmup: Warmup) -> dict[str, Any]:
         yield
 
     return {
-        "routes": [*router.routes, Mount(f"/{PREFIX}/ui", Scripts(directory=UI))],
+        "routes": [*router.routes, *scores.router.routes, Mount(f"/{PREFIX}/ui", Scripts(directory=UI))],
         "exception_handlers": {InputError: _explain},
         "lifespan": lifespan,
     }
@@ -99,6 +99,15 @@ def audio(
 ) -> Response:
     headers = {"Cache-Control": "no-store"}
     return Response(reel.pcm(first, count), media_type="application/octet-stream", headers=headers)
+
+
+@router.get("/desks/{token}/{take}/pitch")
+def pitch(
+    reel: TheReel,
+    first: Annotated[int, Query(ge=0)],
+    count: Annotated[int, Query(ge=0, le=120 * ENVELOPE_RATE)],
+) -> Response:
+    return Response(reel.f0(first, count).tobytes(), media_type="application/octet-stream")
 
 
 @router.get("/desks/{token}/{take}/levels")

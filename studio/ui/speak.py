@@ -8,21 +8,18 @@ import gradio as gr
 import studio
 from studio.audio.loudness import PRESETS
 from studio.errors import InputError
-from studio.library import DEFAULTS, named_voice
+from studio.library import named_voice
 from studio.settings import FASTEST, SLOWEST, WIDEST_SHIFT, check_range
 from studio.text.pronunciations import parse_pronunciations
-from studio.text.reading import main_language
-from studio.text.script import LANGUAGES
 from studio.ui import jobs, views
 from studio.ui.desks import Desks
 from studio.ui.editor import Editor
 from studio.ui.examples import EXAMPLES, Example
 from studio.ui.sources import Source
-from studio.ui.voices import VoicePicker, greeting
+from studio.ui.voices import AUTO, VoicePicker, greeting
 from studio.ui.warmup import Warmup
-from studio.ui.widgets import Notice, Values, fragment, news, widget
+from studio.ui.widgets import Notice, Values, announce, fragment, news, widget
 
-AUTO = "auto"
 LONGEST_FIT = 120  # seconds: a fit cannot be stopped halfway
 
 
@@ -46,8 +43,6 @@ class SpeakTab:
 
     def _lay_out_delivery(self) -> None:
         self.voices = VoicePicker()
-        languages = [("Auto", AUTO), *((name, code) for code, name in LANGUAGES.items())]
-        self.language = gr.Dropdown(languages, value=AUTO, label="Language")
         with gr.Row(elem_classes="line"):
             self.speed = gr.Slider(SLOWEST, FASTEST, 1, step=0.05, label="Speed")
             self.pitch = gr.Slider(-WIDEST_SHIFT, WIDEST_SHIFT, 0, step=0.5, label="Pitch")
@@ -82,20 +77,20 @@ class SpeakTab:
                 self.reading = widget("reading")
 
     def _connect(self) -> None:
-        script = {*self.editor.inputs, *self.voices.inputs, self.language, self.pronunciations}
+        script = {*self.editor.inputs, *self.voices.inputs, self.pronunciations}
         sound = {self.speed, self.pitch, self.engine, self.loudness, self.seed, self.duration}
         on = self._notice.on
         on([self.button.click], self._speak, script | sound, {self.player})
         on([self.voices.preview.play], self._preview, script, {self.voices.preview})
         on([self.reading.submit], self._read, script, {self.reading})
         examples = [button.click for button in self.examples]
-        on(examples, self._example, {self.language}, {*self.editor.outputs, self.language})
+        on(examples, self._example, {self.voices.language}, {*self.editor.outputs, self.voices.language})
         changes = [component.change for component in script]  # type: ignore[attr-defined]
-        gr.on(changes, js="() => { document.dispatchEvent(new Event('melisma-script')) }")
+        announce(changes, "script")
 
     def _example(self, _: Values, event: gr.EventData) -> Values:
         example: Example = self.examples[event.target]  # type: ignore[index]
-        return self.editor.showing(example.text) | {self.language: example.language or AUTO}
+        return self.editor.showing(example.text) | {self.voices.language: example.language or AUTO}
 
     def _speak(self, values: Values, request: gr.Request) -> Values:
         source = self.editor.source(values, request)
@@ -112,7 +107,7 @@ class SpeakTab:
         return {self.player: news(desk=desk.token)}
 
     def _preview(self, values: Values, request: gr.Request) -> Values:
-        recipe = self._recipe(values, self.editor.source(values, request))
+        recipe = self.voices.recipe(values, self.editor.source(values, request).text)
         return {self.voices.preview: news(audio=greeting(recipe))}
 
     def _read(self, values: Values, request: gr.Request, event: gr.EventData) -> Values:
@@ -124,16 +119,11 @@ class SpeakTab:
         except InputError as error:
             return {self.reading: news(problem=str(error))}
 
-    def _recipe(self, values: Values, source: Source) -> str:
-        return self.voices.recipe(
-            values, DEFAULTS.get(values[self.language]) or DEFAULTS[main_language(source.text)]
-        )
-
     def _reading_options(self, values: Values, source: Source) -> dict[str, Any]:
         """The API would take a string for a path, so the voice and the list reach it as objects."""
         return {
-            "voice": named_voice(self._recipe(values, source)),
-            "language": None if values[self.language] == AUTO else values[self.language],
+            "voice": named_voice(self.voices.recipe(values, source.text)),
+            "language": self.voices.chosen_language(values),
             "pronunciations": parse_pronunciations(values[self.pronunciations] or ""),
         }
 

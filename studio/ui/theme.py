@@ -24,9 +24,10 @@ _COLOURS = {
 
 
 def launch_options() -> dict[str, Any]:
+    sheets = (f'<link rel="stylesheet" href="{PREFIX}/ui/{name}.css">' for name in ("page", "sing"))
     return {
         "theme": _theme(),
-        "head": f'<link rel="stylesheet" href="{PREFIX}/ui/page.css">',  # as `css`, Gradio would rewrite it
+        "head": "".join(sheets),  # as `css`, Gradio would rewrite them
         "favicon_path": UI / "icon.svg",
         "footer_links": [],
     }

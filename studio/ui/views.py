@@ -39,7 +39,8 @@ def _take(reel: Reel) -> Json:
         "sentences": reel.sentences,
         "cue": reel.cue,
         "voices": list(islice(reel.voices, 4)),
-        "isDub": reel.is_dub,
+        "isDub": reel.kind == "dub",
+        "isSong": reel.kind == "song",
     }
 
 

@@ -9,21 +9,27 @@ import gradio as gr
 import studio
 from studio.audio.output import wav_bytes
 from studio.errors import InputError
-from studio.library import KOKORO, named_voice
+from studio.library import DEFAULTS, KOKORO, named_voice
+from studio.text.reading import main_language
 from studio.text.script import LANGUAGES
 from studio.ui.examples import GREETINGS
 from studio.ui.widgets import Values, widget
 
 AUTOMATIC = NONE = "-"
+AUTO = "auto"
 
 
 class VoicePicker:
-    def __init__(self) -> None:
+    """With the language, which the automatic voice follows."""
+
+    def __init__(self, prefix: str = "") -> None:
         self._choices = _choices()
         with gr.Row(elem_classes="line"):
             choices = [("Automatic: suits the language", AUTOMATIC), *self._choices]
-            self.first = gr.Dropdown(choices, value=AUTOMATIC, label="Voice", elem_id="voice")
-            self.preview = widget("preview")
+            self.first = gr.Dropdown(choices, value=AUTOMATIC, label="Voice", elem_id=f"{prefix}voice")
+            self.preview = widget("preview", prefix)
+        languages = [("Auto", AUTO), *((name, code) for code, name in LANGUAGES.items())]
+        self.language = gr.Dropdown(languages, value=AUTO, label="Language")
 
     def add_blend(self) -> None:
         with gr.Row(elem_classes="line"):
@@ -34,10 +40,16 @@ class VoicePicker:
 
     @property
     def inputs(self) -> set[object]:
-        return {self.first, self.second, self.share}
+        return {self.first, self.second, self.share, self.language}
 
-    def recipe(self, values: Values, automatic: str) -> str:
-        """For `named_voice`, which never reads a path."""
+    def chosen_language(self, values: Values) -> str | None:
+        return None if values[self.language] == AUTO else values[self.language]
+
+    def recipe(self, values: Values, text: str, language: str | None = None) -> str:
+        """For `named_voice`, which never reads a path. `language` is the text's, if that is known."""
+        automatic = (
+            DEFAULTS.get(self.chosen_language(values) or language or "") or DEFAULTS[main_language(text)]
+        )
         first = automatic if values[self.first] in (AUTOMATIC, None) else values[self.first]
         second, share = values[self.second], values[self.share]
         return first if second in (NONE, None) else f"{first}:{100 - share}+{second}:{share}"

@@ -22,20 +22,26 @@ _TELL_FAILURE = """() => {
 Values = dict[Any, Any]  # by component: what a handler is given, and what it changes
 
 
-def widget(name: str) -> gr.HTML:
-    """Gradio runs a template as code, so it is static and no value ever enters it."""
+def widget(name: str, prefix: str = "", value: Any = None) -> gr.HTML:
+    """Gradio runs a template as code, so it is static and no value ever enters it.
+
+    A widget that is on the page twice needs a `prefix` for its id.
+    """
     script = f"""
+        const initial = JSON.parse(JSON.stringify(props.value ?? null));
         import(new URL("{PREFIX}/ui/{name}.js", document.baseURI)).then(({{ mount }}) => {{
             const onValue = (show) => {{
                 const changed = () => props.value && show(JSON.parse(JSON.stringify(props.value)));
                 watch("value", changed);
                 changed();
             }};
-            mount({{ element, onValue, trigger }});
+            mount({{ element, initial, onValue, trigger }});
             element.dataset.mounted = "{name}";
         }});
     """
-    return gr.HTML(html_template=_html(name), js_on_load=script, apply_default_css=False, elem_id=name)
+    return gr.HTML(
+        value, html_template=_html(name), js_on_load=script, apply_default_css=False, elem_id=prefix + name
+    )
 
 
 def fragment(name: str) -> gr.HTML:
@@ -58,6 +64,11 @@ def keep_draft(blocks: gr.Blocks, box: gr.Textbox) -> None:
     save = f"(text) => {{ try {{ sessionStorage.setItem({key}, text) }} catch {{ /* too long to keep */ }} }}"
     box.change(None, box, js=save)
     blocks.load(None, box, box, js=f"(text) => sessionStorage.getItem({key}) ?? text")
+
+
+def announce(triggers: list[Any], name: str) -> None:
+    """Pass Gradio's events on to the widgets' scripts, as one event of the document."""
+    gr.on(triggers, js=f"() => {{ document.dispatchEvent(new Event('melisma-{name}')) }}")
 
 
 class Notice:
