@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 import studio
 from bench.common import lines, remembered, row, table
 from bench.judges import error_rate, transcribe
@@ -61,18 +63,29 @@ def _was_heard(word: str, transcript: str) -> bool:
     return any(spelling in transcript.lower() for spelling in (word, *LOANWORDS.get(word, "").split()))
 
 
-def _mixed_row() -> None:
+def _mixed_rows() -> None:
+    """Whisper respells an English word in its sentence's script, so it also hears the words cut out."""
     rows = [line.split("\t") for line in lines("mixed")]
-    hits = []
+    in_place, cut_out = [], []
     for code in dict.fromkeys(code for code, _ in rows):
         said = [sentence for language, sentence in rows if language == code]
+        takes = [studio.say(sentence, language=code) for sentence in said]
+        english = [(take, word) for take in takes for word in take.words if word.language == "en-us"]
+        clips = [
+            take.audio[int(word.start * SAMPLE_RATE) : int(word.end * SAMPLE_RATE)] for take, word in english
+        ]
+        (alone,) = transcribe(
+            [np.concatenate([np.pad(clip, SAMPLE_RATE // 3) for clip in clips])], SAMPLE_RATE, "en"
+        )
+        cut_out += [word.text.lower() in re.findall("[a-z]+", alone.lower()) for _, word in english]
         for sentence, transcript in zip(said, _hear(said, code), strict=True):
-            hits += [_was_heard(word, transcript) for word in re.findall("[a-z]+", sentence.lower())]
-    row("Mixed", len(rows), f"English words heard, of {len(hits)}", f"{sum(hits) / len(hits):.1%}")
+            in_place += [_was_heard(word, transcript) for word in re.findall("[a-z]+", sentence.lower())]
+    for how, hits in (("heard as English when cut out", cut_out), ("spelled as usual in place", in_place)):
+        row("Mixed", len(rows), f"Of {len(hits)} English words, {how}", f"{np.mean(hits):.1%}")
 
 
 def run() -> None:
     table("Language", "Sentences", "Measure", "Result")
     for code in LANGUAGES:
         _language_row(code)
-    _mixed_row()
+    _mixed_rows()

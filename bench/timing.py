@@ -2,9 +2,11 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import parselmouth
 import soxr
 import torch
 from torchaudio.functional import forced_align, merge_tokens
@@ -12,6 +14,7 @@ from torchaudio.functional import forced_align, merge_tokens
 import studio
 from bench.common import lines, row, table
 from bench.quality import VOICES
+from studio.text.ipa import VOWELS
 
 ALIGNER = "facebook/wav2vec2-base-960h"
 FRAME = 0.02  # seconds
@@ -41,9 +44,22 @@ def aligned(take: studio.Take) -> np.ndarray:
     return np.array(frames) * FRAME - 0.25
 
 
-def longest_silence(take: studio.Take, dbfs: float) -> float:
+def voicing_errors(take: studio.Take) -> list[float]:
+    """How far from Praat's onset of voice a word starts, where it is voiced and the word before is not."""
+    track = parselmouth.Sound(take.audio.astype(float), take.sample_rate).to_pitch(0.005)
+    onsets = track.xs()[1:][np.diff((track.selected_array["frequency"] > 0).astype(int)) > 0]
+    return [
+        word.start - onsets[np.abs(onsets - word.start).argmin()]
+        for before, word in pairwise(take.words)
+        if before.phonemes[-1] in "sfʃθkpʧ" and word.phonemes.lstrip("ˈˌ")[0] in VOWELS + "mnlɹwj"
+    ]
+
+
+def silence_at_pause(take: studio.Take, dbfs: float) -> float:
+    middle = next(word.start - word.pause / 2 for word in take.words if word.pause)
     windows = np.lib.stride_tricks.sliding_window_view(take.audio, take.sample_rate // 200)[::24]
-    return np.diff(np.flatnonzero(windows.std(axis=1) > 10 ** (dbfs / 20))).max() / 1000 + 0.005
+    sounding = np.flatnonzero(windows.std(axis=1) > 10 ** (dbfs / 20)) / 1000
+    return sounding[sounding > middle][0] - sounding[sounding < middle][-1] + 0.005
 
 
 def run() -> None:
@@ -53,9 +69,13 @@ def run() -> None:
     errors = np.concatenate(
         [[(word.start, word.end) for word in take.words] - aligned(take) for take in takes]
     )
-    table(f"Against CTC alignment, {len(errors)} words", "Mean absolute error", "Mean signed error")
-    for name, column in zip(("Word starts", "Word ends"), 1000 * errors.T, strict=True):
-        row(name, f"{np.abs(column).mean():.0f} ms", f"{column.mean():+.0f} ms")
+    table("Word times", "Words", "Mean absolute error", "Mean signed error")
+    for name, column in {
+        "Starts, against CTC alignment": errors[:, 0],
+        "Ends, against CTC alignment": errors[:, 1],
+        "Starts, against the onset of voice": np.concatenate(list(map(voicing_errors, takes))),
+    }.items():
+        row(name, len(column), f"{1000 * np.abs(column).mean():.0f} ms", f"{1000 * column.mean():+.0f} ms")
 
     paused = []
     for i, text in enumerate(lines("en")[:30]):
@@ -66,5 +86,5 @@ def run() -> None:
         paused.append((studio.say(marked, VOICES[i % 8], "en"), asked))
     table("Silence against 30 pauses asked for", "Mean absolute error", "Worst")
     for dbfs in (-40, -50, -60):
-        misses = 1000 * np.abs([longest_silence(take, dbfs) - asked for take, asked in paused])
+        misses = 1000 * np.abs([silence_at_pause(take, dbfs) - asked for take, asked in paused])
         row(f"Under {dbfs} dBFS", f"{misses.mean():.0f} ms", f"{misses.max():.0f} ms")

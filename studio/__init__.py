@@ -4,6 +4,8 @@ from studio.dubbing import dub, stream_dub
 from studio.errors import InputError
 from studio.library import find_voice, voices
 from studio.retakes import retake
+from studio.score.reading import read_score
+from studio.singing import sing, stream_song
 from studio.speech import phonemes, say, stream
 from studio.take import Take, save_stream
 from studio.text.documents import read_document
@@ -18,10 +20,13 @@ __all__ = [
     "find_voice",
     "phonemes",
     "read_document",
+    "read_score",
     "retake",
     "save_stream",
     "say",
+    "sing",
     "stream",
     "stream_dub",
+    "stream_song",
     "voices",
 ]

@@ -15,7 +15,7 @@ from studio.grid import CONTENT_RATE, PITCH_RATE, PROSODY, TIMBRE
 from studio.nets.generator import Generator
 from studio.nets.planner import Planner
 from studio.nets.trunk import Trunk
-from studio.plan import EDGE, Plan, paced
+from studio.plan import EDGE, Plan, paced, sparing_pauses
 
 # The layers that hold nearly all of the work. The rest take raw F0 or embeddings, which bytes would spoil.
 INTEGERS = re.compile(r"albert\.(query|attention|expand|contract)|(decode|blocks)\.\d\.conv[12]$")
@@ -65,7 +65,9 @@ class Backbone:
         tokens = torch.tensor([[self.ids[symbol] for symbol in symbols]], device=self.device)
         prosody = self.tensor(style[None, PROSODY])
         phrasing = self.planner.phrase(tokens, prosody)
-        durations = paced(self.planner.durations(phrasing, prosody)[0].cpu().numpy(), rate)
+        durations = paced(
+            self.planner.durations(phrasing, prosody)[0].cpu().numpy(), sparing_pauses(symbols, rate)
+        )
         token_at = np.repeat(np.arange(len(symbols)), durations)
         f0, energy = (
             curve[0].cpu().numpy() for curve in self.planner.contours(phrasing[:, token_at], prosody)

@@ -11,15 +11,13 @@ import numpy as np
 from studio.errors import InputError
 from studio.files import StrPath
 from studio.fitting import LONGEST_FIT, TooLongError, fitted
-from studio.grid import ENVELOPE_HOP, ENVELOPE_RATE
+from studio.grid import ENVELOPE_RATE
 from studio.library import VoiceLike
 from studio.settings import Settings
 from studio.speech import sentences_of, settings_for
-from studio.take import Take
+from studio.take import Take, silence
 from studio.text.reading import main_language
 from studio.text.subtitles import Cue, read_subtitles
-
-LONGEST_SILENCE = 30 * ENVELOPE_RATE  # frames in one piece
 
 
 def dub(
@@ -65,11 +63,7 @@ def _pieces(lines: list[Cue], settings: Settings) -> Iterator[Take]:
     frame, sentences = 0, 0
     for line, next_start in zip(lines, [*(line.start for line in lines[1:]), np.inf], strict=True):
         start = round(line.start * ENVELOPE_RATE)
-        for at in range(frame, start, LONGEST_SILENCE):
-            frames = min(LONGEST_SILENCE, start - at)
-            yield Take(
-                np.zeros(frames * ENVELOPE_HOP, np.float32), [], np.zeros(frames, np.float32), settings
-            )
+        yield from silence(start - frame, settings)
         take = _in_slot(line, next_start, settings)
         yield replace(take, words=[word.moved(0, sentences) for word in take.words])
         frame, sentences = start + len(take.f0), sentences + len(take.sentences)

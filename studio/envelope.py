@@ -28,6 +28,12 @@ class Envelope:
         return np.concatenate([self.harmonic, self.noise], axis=1)
 
     @property
+    def power(self) -> np.ndarray:
+        """Of each frame's sound."""
+        widths = np.gradient(band_centres()) / (SAMPLE_RATE / 2)
+        return (np.exp(2 * self.harmonic) + np.exp(2 * self.noise)) @ widths
+
+    @property
     def voiced(self) -> np.ndarray:
         """The frames in which the pulses stand above the noise."""
         return self.harmonic.max(axis=1) > np.maximum(self.noise.max(axis=1), -4)

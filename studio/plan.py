@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from studio.grid import CONTENT_RATE
+from studio.text.script import PUNCTUATION
 
 EDGE = "$"  # the token at either end of a pass, which holds the silence there
-LEAD = 0.037  # seconds, found at the edges of sibilants
+LEAD = 0.028  # seconds: the mean over where hiss and voicing start and stop
 
 
 @dataclass(frozen=True)
@@ -38,3 +39,9 @@ def paced(natural: np.ndarray, rates: np.ndarray | float) -> np.ndarray:
     spare = np.maximum(wanted - 1, 0)
     share = max(wanted.sum() - len(wanted), 0) / max(spare.sum(), 1e-9)
     return 1 + np.diff(np.floor(np.cumsum(spare * share) + 0.5), prepend=0).astype(np.int64)
+
+
+def sparing_pauses(symbols: str, rates: np.ndarray | float) -> np.ndarray:
+    """The rates, except that tokens which hold a silence are never slowed: the backbone would mutter in it."""
+    marks = np.array([symbol in PUNCTUATION + EDGE for symbol in symbols])
+    return np.where(marks | np.roll(marks, -1), np.maximum(rates, 1), rates)

@@ -14,10 +14,9 @@ from studio.plan import Plan
 from studio.settings import SLOWEST, WIDEST_SHIFT, Settings
 from studio.take import Take
 from studio.text.script import Sentence
-from studio.timing import audible_frames, sounding_span, timed_words
+from studio.timing import audible_frames, clear_span, frame_power, sounding_span, timed_words
 
 ONSET, DECAY = 6, 16  # frames kept, fading, ahead of the audible sound and after it
-TIGHT = 1  # the same beside a pause that markup asked for
 BREATH = 11  # content frames around a full stop, under which no pause is heard there
 
 
@@ -43,14 +42,17 @@ def _pieces(spoken: Pass, settings: Settings, speed: float) -> Iterator[Take]:
 
 def _piece(spoken: Pass, plan: Plan, settings: Settings, speed: float, seed: int) -> Take:
     audio, f0 = shared_engine().render(plan, settings.engine, seed)
-    audible = audible_frames(audio)
+    power = frame_power(audio)
+    audible = audible_frames(power)
     start, end = sounding_span(audible, plan)
+    clear_start, clear_end = clear_span(power, start, end)
 
     pause = spoken.words[0].pause
-    before = ONSET if pause is None else round(pause * ENVELOPE_RATE)
-    after = round(spoken.gap * ENVELOPE_RATE / (1 if spoken.exact else speed))
-    onset = min(ONSET if pause is None else TIGHT, before, start)
-    decay = min(TIGHT if spoken.exact else DECAY, after, len(audible) - end)
+    start, end = start if pause is None else clear_start, clear_end if spoken.exact else end
+    before = ONSET if pause is None else _silent_frames(pause)
+    after = _silent_frames(spoken.gap) if spoken.exact else round(spoken.gap * ENVELOPE_RATE / speed)
+    onset = min(ONSET if pause is None else 0, before, start)
+    decay = min(0 if spoken.exact else DECAY, after, len(audible) - end)
     kept = audio[(start - onset) * ENVELOPE_HOP : (end + decay) * ENVELOPE_HOP]
     target = preset(settings.loudness)
     kept = level(faded(kept, onset, decay), SAMPLE_RATE, target.lufs, target.peak_db)
@@ -59,11 +61,16 @@ def _piece(spoken: Pass, plan: Plan, settings: Settings, speed: float, seed: int
         np.pad(kept, ((before - onset) * ENVELOPE_HOP, (after - decay) * ENVELOPE_HOP)),
         [
             word.moved((before - start) / ENVELOPE_RATE)
-            for word in timed_words(spoken, plan, audible, (start, end))
+            for word in timed_words(spoken, plan, power, (start, end))
         ],
         np.pad((f0 * audible)[start:end], (before, after)),
         settings,
     )
+
+
+def _silent_frames(pause: float) -> int:
+    """The fades on either side are heard as one frame of it."""
+    return max(round(pause * ENVELOPE_RATE) - 1, 0)
 
 
 def _delivery(

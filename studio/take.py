@@ -11,7 +11,7 @@ import numpy as np
 from studio.audio.output import audio_writer
 from studio.captions import caption_writer
 from studio.files import StrPath
-from studio.grid import SAMPLE_RATE
+from studio.grid import ENVELOPE_HOP, ENVELOPE_RATE, SAMPLE_RATE
 from studio.plan import Plan
 from studio.settings import Settings
 from studio.text.script import Sentence, Word
@@ -95,6 +95,13 @@ class Take:
         pieces = list(takes)
         audio, f0 = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("audio", "f0"))
         return cls(audio, list(_running_words(pieces)), f0, pieces[0].settings)
+
+
+def silence(frames: int, settings: Settings) -> Iterator[Take]:
+    """In pieces of at most half a minute, so that a long one takes no more memory."""
+    for left in range(frames, 0, -30 * ENVELOPE_RATE):
+        f0 = np.zeros(min(left, 30 * ENVELOPE_RATE), np.float32)
+        yield Take(f0.repeat(ENVELOPE_HOP), [], f0, settings)
 
 
 def _running_words(pieces: Iterable[Take]) -> Iterator[TimedWord]:

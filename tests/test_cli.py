@@ -110,3 +110,34 @@ def test_a_killed_command_leaves_the_old_file(tmp_path):
         process.terminate()
     assert process.returncode != 0
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+TUNE = "X:1\nM:4/4\nL:1/4\nQ:1/4=120\nK:C\nz C D E | G4 |\nw: lit-tle _ boat\n"
+
+
+def test_notes_shows_a_score_and_sing_sings_it(melisma, tmp_path):
+    (tmp_path / "tune.abc").write_text(TUNE)
+    rows = [line.split("\t") for line in melisma("notes", "tune.abc")[1].decode().splitlines()]
+    assert rows == [
+        ["0.500", "0.500", "60", "lit-"],
+        ["1.000", "0.500", "62", "tle"],
+        ["1.500", "0.500", "64", "_"],
+        ["2.000", "2.000", "67", "boat"],
+    ]
+    assert (
+        melisma(
+            "sing",
+            "tune.abc",
+            "-o",
+            "a.wav",
+            "--tempo",
+            "2",
+            "--lyrics",
+            "one two three four",
+            "--captions",
+            "a.srt",
+        )[0]
+        == 0
+    )
+    assert soundfile.info("a.wav").duration == pytest.approx(2.05, abs=0.01)
+    assert "one two three four" in (tmp_path / "a.srt").read_text()

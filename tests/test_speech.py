@@ -1,6 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 import pytest
@@ -171,3 +171,13 @@ def test_extremes_still_give_sound_with_its_words_inside_it(text, extreme):
     take = studio.say(text, "boone", **extreme)
     assert 0.05 < np.abs(take.audio).max() < 1
     assert 0 <= take.words[0].start < take.words[-1].end <= take.duration
+
+
+def test_japanese_and_mandarin_may_share_a_line():
+    (sentence,) = studio.phonemes("空が青いね hello 我爱你 ありがとう")
+    assert [code for code, _ in groupby(word.language for word in sentence.words)] == [
+        "ja",
+        "en-us",
+        "zh",
+        "ja",
+    ]

@@ -25,6 +25,9 @@ _STRETCH = regex.compile(
     rf"|{_UNIT}|N[Oo]\. ?(?=\d)"
     r"|(?P<latin>(?![ºª])\p{Latin}[\p{Latin}\p{M}]*+(?:-?\d++(?:\.\d++)*+\p{Latin}*+|[+#]++)*+)"
 )
+_ENDING = regex.compile(
+    r"(?!の)\p{Hiragana}"
+)  # a particle or inflection, which makes the Han before it Japanese
 _LETTERS_A_WORD = {"ko": 2, "ja": 2, "han": 1.5, "hi": 3}
 _FOREIGN = r"[\p{L}--[\p{Latin}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Han}\p{Devanagari}\p{Common}]]"
 FOREIGN_LETTER = regex.compile("(?V1)" + _FOREIGN)
@@ -105,6 +108,10 @@ def _is_only_chinese(letter: str) -> bool:
 
 def _language(stretch: regex.Match[str], latin: str, han: str) -> str:
     script = stretch.lastgroup or ""
+    if script == "han" and _ENDING.match(stretch.string, stretch.end()):
+        return "ja"
+    if script == "han" and any(map(_is_only_chinese, stretch[0])):
+        return "zh"
     return {"latin": latin, "han": han}.get(script, script)
 
 

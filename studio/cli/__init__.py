@@ -1,0 +1,68 @@
+"""The `melisma` command."""
+
+import io
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+import studio
+from studio.cli import song, speech
+from studio.errors import InputError
+from studio.library import KOKORO, named_voice
+from studio.text.script import LANGUAGES
+
+app = typer.Typer(
+    help="Melisma, an open voice studio.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(speech.say)
+app.command()(speech.phonemes)
+app.command()(song.sing)
+app.command()(song.notes)
+
+
+@app.command()
+def voices(
+    kokoro: Annotated[bool, typer.Option("--kokoro", help="List Kokoro's packs instead.")] = False,
+) -> None:
+    """List the voices."""
+    if kokoro:
+        print(*KOKORO, sep="\n")
+        return
+    for name in studio.voices():
+        try:
+            voice = named_voice(name)
+            print(f"{name:<14} {LANGUAGES[voice.language]:<14} {voice.description}")
+        except InputError as error:
+            print(error, file=sys.stderr)
+
+
+@app.command()
+def serve(
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default 7860, or the next free one.")
+    ] = None,
+    host: Annotated[str | None, typer.Option(help="By default 127.0.0.1: this computer only.")] = None,
+) -> None:
+    """Open the studio in a browser."""
+    from studio.server import launch
+
+    launch(host, port)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        app()
+    except InputError as error:
+        sys.exit(str(error))
