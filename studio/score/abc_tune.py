@@ -39,11 +39,15 @@ def read_abc(data: bytes, name: str, encoding: str | None) -> Sheet:
 
 
 def _lines(text: str) -> Iterator[str]:
-    """Lines without comments, and with continued fields joined."""
+    """Lines without comments, and with continued fields joined. After an empty line, prose may follow."""
     parts: list[str] = []
+    after_gap = False
     text = re.sub(r"(?ms)^%%begin.*?(?:^%%end|\Z)[^\n]*", "", text)
     for raw in text.split("\n"):
         line = re.split(r"(?<!\\)%", raw, maxsplit=1)[0].strip()
+        after_gap = not raw.strip() or (after_gap and not re.search(r"^[A-Za-z+]:|\|", line))
+        if after_gap:
+            continue
         goes_on = parts and parts[0].startswith("w:") and parts[-1].endswith("\\")
         if line.startswith("+:") or (goes_on and line.startswith("w:")):
             parts.append(line[2:])

@@ -110,13 +110,18 @@ def with_lyrics(score: Score, text: str) -> Score:
     elif len(syllables) != len(score.notes):
         fit = _cut if len(syllables) > len(score.notes) else _filled
         fitted, outcome = fit(syllables, score.notes)
-        warnings.append(f"{_MISFIT}{len(syllables)} syllables for {len(score.notes)} notes: {outcome}.")
+        counts = f"{_counted(len(syllables), 'syllable')} for {_counted(len(score.notes), 'note')}"
+        warnings.append(f"{_MISFIT}{counts}: {outcome}.")
         syllables = fitted
     notes = tuple(
         replace(note, syllable=sung, joins_next=joins, ipa=note.ipa if sung == note.syllable else None)
         for note, (sung, joins) in zip(score.notes, syllables, strict=True)
     )
     return checked(replace(score, notes=notes, warnings=tuple(warnings)))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _cut(syllables: list[Syllable], notes: Sequence[Note]) -> tuple[list[Syllable], str]:

@@ -26,7 +26,7 @@ _TRANSLATION = 1000  # added to a translation's number, to put it after the vers
 
 def read_musicxml(data: bytes, name: str, encoding: str | None) -> Sheet:
     root = _root(_unzipped(data, name) if data.startswith(b"PK") else data, name, encoding)
-    sheet = Sheet(root.findtext("work/work-title") or root.findtext("movement-title") or "")
+    sheet = Sheet(root.findtext("movement-title") or root.findtext("work/work-title") or "")
     sheet.language = _language(root)
     names = {part.get("id"): part.findtext("part-name", "") for part in root.iterfind("part-list/score-part")}
     exact = root.findtext("identification/encoding/software") == SOFTWARE
@@ -238,9 +238,11 @@ class _Part:
                 closed.times = max(round(number(mark.get("times", "2"), "a repeat's count")), 1)
                 self._endings = frozenset()
             elif mark.tag == "repeat" and self._now > bar.start:
-                self._opens_next = True
+                self._opens_next, self._endings = True, frozenset()
             elif mark.tag == "repeat":
                 bar.opens = True
+                if barline.find("ending") is None:  # an ending whose bracket was left open stops here
+                    bar.endings = self._endings = frozenset()
             elif mark.tag == "ending" and mark.get("type") == "start":
                 bar.endings = self._endings = ending_numbers(
                     mark.get("number", "").strip() or mark.text or ""

@@ -33,7 +33,7 @@ def performed(sheet: Sheet, name: str, part: int | str | None, verse: int | None
         sheet.warnings.append(f"{names[chosen]} has no words of its own, and sings those of {names[lead]}.")
     verses = _number_verses(top)
     check_verse(verse, verses)
-    order = _order(sheet.bars, max(note.end for line in lines for note in line.notes))
+    order = _order(sheet, max(note.end for line in lines for note in line.notes))
     tempos = _tempos(sheet, order)
     clock = TempoMap(tempos)
     sung = _timed(_apart(_joined(_unrolled(top, order, verse))), clock)
@@ -118,9 +118,13 @@ def _number_verses(notes: list[Written]) -> int:
     return max(len(found), 1)
 
 
-def _order(bars: list[Bar], end: float) -> Order:
-    last = bars[-1].end if bars else 0.0
-    return played([*bars, Bar(last, end - last)] if end > last + SLACK else bars)
+def _order(sheet: Sheet, end: float) -> Order:
+    last = sheet.bars[-1].end if sheet.bars else 0.0
+    order = played([*sheet.bars, Bar(last, end - last)] if end > last + SLACK else sheet.bars)
+    reached = {bar.start for bar, _ in order}
+    if missed := [at for at, bar in enumerate(sheet.bars, 1) if bar.length and bar.start not in reached]:
+        sheet.warnings.append(f"The repeats and jumps never reach bar {missed[0]}, which is not sung.")
+    return order
 
 
 def _offsets(order: Order) -> Iterator[tuple[Bar, int, float]]:

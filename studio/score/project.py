@@ -12,12 +12,13 @@ from studio.errors import InputError
 from studio.files import StrPath, extension, replacing
 from studio.score.editing import checked
 from studio.score.model import Score
-from studio.score.source import read_bytes, text_of
+from studio.score.source import read_bytes
 
 PROJECT_EXTENSION = ".melisma"
 FORMAT = "melisma-project"
 VERSION = 1
 MAX_SCORES = 16
+MAX_PROJECT_BYTES = 64_000_000
 
 T = TypeVar("T")
 
@@ -50,14 +51,19 @@ def save_project(path: StrPath, scores: Sequence[Score], settings: Mapping[str, 
     song = {"scores": [as_data(checked(score)) for score in scores], "settings": dict(settings)}
     _project(song, "The project")
     text = json.dumps({"format": FORMAT, "version": VERSION, "song": song}, ensure_ascii=False)
+    content = f"{text}\n".encode()
+    if len(content) > MAX_PROJECT_BYTES:
+        raise InputError(
+            f"The project would be larger than {MAX_PROJECT_BYTES // 10**6} MB: save fewer parts."
+        )
     with replacing(path) as draft:
-        draft.write_text(text + "\n", encoding="utf-8")
+        draft.write_bytes(content)
 
 
 def open_project(path: StrPath) -> Project:
-    text = text_of(read_bytes(path), str(path), None)
+    content = read_bytes(path, MAX_PROJECT_BYTES)
     try:
-        data = json.loads(text)
+        data = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(f"'{path}' is damaged, cut short or not a Melisma project.") from error
     if not isinstance(data, dict) or data.get("format") != FORMAT or type(data.get("version")) is not int:

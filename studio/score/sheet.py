@@ -1,6 +1,7 @@
 """Music as a file writes it: timed in quarter notes, with its ties, verses and repeats still in place."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -76,7 +77,7 @@ def check_written(notes: int) -> None:
 
 def syllable(text: str, joins_next: bool = False) -> Syllable:
     """What is sung of a lyric: not its verse number, its hyphens or a sign that only holds a note."""
-    text = _VERSE_NUMBER.sub("", " ".join(text.split())).strip("_ ")
+    text = _VERSE_NUMBER.sub("", " ".join(unicodedata.normalize("NFC", text).split())).strip("_ ")
     bare = text.strip("-‐‑ ")
     if not bare.strip("*+~ー－—–"):
         return Syllable(None)

@@ -5,12 +5,12 @@ import re
 
 from studio.errors import InputError
 from studio.files import StrPath, reading
-from studio.text.decoding import MAX_TEXT_BYTES, decode
+from studio.text.decoding import decode
 
 UNREADABLE = "\ufffd"  # stands for bytes that are not in the encoding
 
 
-def read_bytes(path: StrPath, limit: int = MAX_TEXT_BYTES) -> bytes:
+def read_bytes(path: StrPath, limit: int) -> bytes:
     with reading(path) as file:
         data = file.read(limit + 1)
     if len(data) > limit:

@@ -10,7 +10,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"  # scripts in which one 
 
 _PIECE = regex.compile(
     rf"(?P<hold>[_ー])|(?P<hyphen>[-‐‑])|(?P<space>\s+)|(?P<sign>[{UNSPACED}][ゃゅょぁぃぅぇぉゎャュョァィゥェォヮ]?)"
-    rf"|(?P<word>['’]?(?![{UNSPACED}])[\p{{L}}\p{{N}}](?:(?![{UNSPACED}ー])[\p{{L}}\p{{N}}\p{{M}}'’‿])*+)"
+    rf"|(?P<word>['’]?(?![{UNSPACED}ー])[\p{{L}}\p{{N}}](?:(?![{UNSPACED}ー])[\p{{L}}\p{{N}}\p{{M}}'’‿])*+)"
     r"|(?P<mark>.)"
 )
 _VOWELS = regex.compile(r"(?:(?<!q)u|[aeioäöüàáâãèéêëìíîïòóôõùúûœæ]|y(?![aeiou]))+")
