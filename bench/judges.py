@@ -95,6 +95,12 @@ def transcribe(clips: Sequence[np.ndarray], rate: int, language: str) -> list[st
     return texts
 
 
+def transcribe_joined(clips: Sequence[np.ndarray], rate: int, language: str) -> list[str]:
+    """Whisper pays for 30 seconds however short a clip is, so here it hears five sentences at a time."""
+    parted = [np.pad(clip, (0, rate // 2)) for clip in clips]
+    return transcribe([np.concatenate(parted[at : at + 5]) for at in range(0, len(clips), 5)], rate, language)
+
+
 def units(text: str, language: str) -> list[str]:
     """What an error rate counts: words, kana, pinyin syllables or Hangul syllables."""
     if language.startswith("en"):
@@ -102,7 +108,7 @@ def units(text: str, language: str) -> list[str]:
     if language == "ja":
         import pyopenjtalk
 
-        text = pyopenjtalk.g2p(text, kana=True)
+        text = str(pyopenjtalk.g2p(text, kana=True))
     text = unicodedata.normalize("NFKC", text).lower()
     # Whisper's basic normaliser, except that it keeps marks: they are the vowels of Devanagari.
     text = "".join(" " if unicodedata.category(char)[0] in "SP" else char for char in text)

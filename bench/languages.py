@@ -1,12 +1,13 @@
 """How well each language is understood, in its default voice."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
 import studio
 from bench.common import lines, remembered, row, table
-from bench.judges import error_rate, transcribe
+from bench.judges import error_rate, transcribe, transcribe_joined
 from studio.grid import SAMPLE_RATE
 from studio.text.languages import locale
 from studio.text.languages.normaliser import normalise
@@ -34,11 +35,11 @@ LOANWORDS = {
 }
 
 
-def _hear(sentences: list[str], code: str) -> list[str]:
-    takes = [studio.say(sentence, language=code) for sentence in sentences]
-    return remembered(
-        code, [take.audio for take in takes], lambda clips: transcribe(clips, SAMPLE_RATE, code)
-    )
+def _hear(
+    sentences: list[str], code: str, hearing: Callable[..., list[str]] = transcribe_joined
+) -> list[str]:
+    clips = [studio.say(sentence, language=code).audio for sentence in sentences]
+    return remembered(f"{code}-{hearing.__name__}", clips, lambda clips: hearing(clips, SAMPLE_RATE, code))
 
 
 def _numbers_in_words(text: str, code: str) -> str:
@@ -53,10 +54,11 @@ def _numbers_in_words(text: str, code: str) -> str:
 
 def _language_row(code: str) -> None:
     said = lines(code[:2])[:SENTENCES]
-    sides = ([_numbers_in_words(text, code) for text in side] for side in (said, _hear(said, code)))
+    reference, heard = (
+        " ".join(_numbers_in_words(text, code) for text in side) for side in (said, _hear(said, code))
+    )
     measure = "CER" if code in BY_CHARACTER else "WER"
-    reference, heard = sides
-    row(LANGUAGES[code], len(said), measure, f"{error_rate(reference, heard, code):.1%}")
+    row(LANGUAGES[code], len(said), measure, f"{error_rate([reference], [heard], code):.1%}")
 
 
 def _was_heard(word: str, transcript: str) -> bool:
@@ -78,7 +80,7 @@ def _mixed_rows() -> None:
             [np.concatenate([np.pad(clip, SAMPLE_RATE // 3) for clip in clips])], SAMPLE_RATE, "en"
         )
         cut_out += [word.text.lower() in re.findall("[a-z]+", alone.lower()) for _, word in english]
-        for sentence, transcript in zip(said, _hear(said, code), strict=True):
+        for sentence, transcript in zip(said, _hear(said, code, transcribe), strict=True):
             in_place += [_was_heard(word, transcript) for word in re.findall("[a-z]+", sentence.lower())]
     for how, hits in (("heard as English when cut out", cut_out), ("spelled as usual in place", in_place)):
         row("Mixed", len(rows), f"Of {len(hits)} English words, {how}", f"{np.mean(hits):.1%}")

@@ -6,7 +6,7 @@ import numpy as np
 
 import studio
 from bench.common import lines, remembered, row, table
-from bench.judges import distill_mos, error_rate, p808_mos, speaker_embedding, transcribe
+from bench.judges import distill_mos, error_rate, p808_mos, speaker_embedding, transcribe_joined
 from studio.grid import SAMPLE_RATE
 
 VOICES = [
@@ -25,17 +25,9 @@ def _scores(clips: Sequence[np.ndarray]) -> list[list[float]]:
     return [[distill_mos(clip, SAMPLE_RATE), p808_mos(clip, SAMPLE_RATE)] for clip in clips]
 
 
-def _transcript(clips: Sequence[np.ndarray]) -> list[str]:
-    """Whisper pays for 30 seconds however short a clip is, so it hears five sentences at a time."""
-    parted = [np.pad(clip, (0, SAMPLE_RATE // 2)) for clip in clips]
-    return transcribe(
-        [np.concatenate(parted[at : at + 5]) for at in range(0, len(clips), 5)], SAMPLE_RATE, "en"
-    )
-
-
 def judged(clips: list[np.ndarray]) -> list[float]:
     """DistillMOS, DNSMOS P.808 and WER for the sentences of en.txt."""
-    heard = " ".join(remembered("words", clips, _transcript))
+    heard = " ".join(remembered("words", clips, lambda clips: transcribe_joined(clips, SAMPLE_RATE, "en")))
     errors = error_rate([" ".join(lines("en"))], [heard], "en")
     return [*np.mean(remembered("mos", clips, _scores), axis=0), errors]
 

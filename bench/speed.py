@@ -51,10 +51,14 @@ def _piper() -> Speaker:
     )
 
 
-def _timed(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+def _timed(work: Callable[[str], object], *texts: str) -> float:
+    """The median over the texts."""
+    seconds = []
+    for text in texts:
+        began = time.perf_counter()
+        work(text)
+        seconds.append(time.perf_counter() - began)
+    return float(np.median(seconds))
 
 
 def _cost(speaker: Speaker, texts: list[str]) -> float:
@@ -107,17 +111,11 @@ def _beside_peers(kokoro: Speaker) -> None:
 
 def _long_work(kokoro: Speaker, folder: Path) -> None:
     chapter = _chapter(1)
-    chapters = [
-        f"{first} {chapter}" for first in (line.replace(" ", " very ", 1) for line in lines("en")[:10])
-    ]
-    ours = np.median([_timed(lambda text=text: next(studio.stream(text))) for text in chapters])
-    theirs = np.median(
-        [_timed(lambda text=text: kokoro(next(studio.phonemes(text)).text)) for text in chapters]
-    )
-    short, long = (
-        _timed(lambda text=text: sum(1 for _ in studio.stream(text))) for text in (chapter, _chapter(10))
-    )
-    reading = _timed(lambda: list(studio.phonemes(chapter)))
+    openings = lines("en")[:10]
+    ours = _timed(lambda first: next(studio.stream(f"{first} {chapter}")), *openings)
+    theirs = _timed(kokoro, *openings)
+    short, long = (_timed(lambda text: sum(1 for _ in studio.stream(text)), _chapter(n)) for n in (1, 10))
+    reading = _timed(lambda text: list(studio.phonemes(text)), chapter)
     table("Long work", "Result")
     row("First audio of a chapter", f"{1000 * ours:.0f} ms, against {1000 * theirs:.0f} ms for kokoro-onnx")
     row("Text handling", f"{reading / short:.1%} of the render time")

@@ -114,8 +114,7 @@ def test_notes_are_in_tune_and_equally_loud(voice, pitches):
 
 def test_consonants_come_ahead_of_the_beat_and_rests_are_silent():
     take = studio.sing(score_of("stay | | | | close"))
-    voiced = np.flatnonzero(take.f0) / 160
-    assert (voiced[0], voiced[voiced > 2][0]) == pytest.approx((1, 3.5), abs=0.05)
+    assert take.f0[[164, 564]].all() and not take.f0[[143, 546]].any()  # 25 ms after each beat, 100 ms ahead
     assert take.words[0].start < 0.93 and take.words[1].start < 3.46
     assert not take.audio[int(1.6 * RATE) : int(2.8 * RATE)].any()
     assert sounding(take.audio)[-1] == pytest.approx(4, abs=0.1)

@@ -181,3 +181,8 @@ def test_japanese_and_mandarin_may_share_a_line():
         "zh",
         "ja",
     ]
+
+
+def test_slow_speech_starts_with_its_first_consonant_and_not_a_murmur():
+    take = studio.say("Stay close, my friend.", speed=0.5)
+    assert np.count_nonzero(take.f0[: int((take.words[0].start + 0.1) * 160)]) < 5

@@ -58,7 +58,8 @@ def main() -> None:
     clips = teacher_clips(options.data, options.work, options.shards)
     teacher = Crops(clips, device, random)
     sounds = Crops(sound_clips(options.data, options.work, clips), device, random)
-    head, synthesiser, critic, spectra = (net().to(device) for net in (Head, Synthesiser, Critic, Spectra))
+    head, synthesiser = Head().to(device), Synthesiser().to(device)
+    critic, spectra = Critic().to(device), Spectra().to(device)
 
     def imitation() -> Losses:
         batch = teacher.batch(IMITATION_BATCH, with_sources=False)

@@ -52,7 +52,7 @@ class Recurrent(nn.LSTM):
         super().__init__(inputs, 256, batch_first=True, bidirectional=True)
 
     def forward(self, x: Tensor) -> Tensor:  # type: ignore[override]
-        return super().forward(x.to(self.weight_ih_l0.dtype))[0]
+        return super().forward(x.to(next(self.parameters()).dtype))[0]
 
 
 def spread(x: Tensor, length: int) -> Tensor:

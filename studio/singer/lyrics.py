@@ -39,7 +39,7 @@ class Syllable:
 
 def syllables(notes: Sequence[Note], settings: Settings) -> list[Syllable]:
     groups = _groups(notes)
-    found = []
+    found: list[Syllable] = []
     for number, (word, own) in enumerate(_words(groups, settings)):
         for syllable in _split(word, own, number):
             found += _across_rests(_overridden(syllable))

@@ -115,7 +115,7 @@ def _timed_words(phrase: Phrase, plan: Plan, spans: np.ndarray, timing: Warp) ->
         (syllable, (first, *_)), *_ = members = list(group)
         last = members[-1][1][3]
         start, end = times[first], times[last + 1]
-        word = vars(syllable.word) | {"phonemes": plan.symbols[first:last]}
+        word = vars(replace(syllable.word, phonemes=plan.symbols[first:last]))
         offsets = tuple((times[first:last] - start).tolist())
         words.append(
             TimedWord(**word, start=float(start), end=float(end), sentence=0, offsets=offsets, plan=plan)
