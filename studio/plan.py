@@ -42,6 +42,6 @@ def paced(natural: np.ndarray, rates: np.ndarray | float) -> np.ndarray:
 
 
 def sparing_pauses(symbols: str, rates: np.ndarray | float) -> np.ndarray:
-    """The rates, except that tokens which hold a silence are never slowed: the backbone would mutter in it."""
+    """The rates, with no slowing of tokens that hold a silence: the backbone would mutter in it."""
     marks = np.array([symbol in PUNCTUATION + EDGE for symbol in symbols])
     return np.where(marks | np.roll(marks, -1), np.maximum(rates, 1), rates)
