@@ -16,7 +16,8 @@ class Envelope:
     """Two spectra a frame, 160 frames a second, at `band_centres`.
 
     Values are natural logs of gains on sources of unit power, so a flat spectrum of 0 gives an RMS of 1
-    whatever the F0.
+    whatever the F0. Under a clear voice, the noise is only what lies between the harmonics: about 10 dB
+    less than all of it. The synthesiser allows for that.
     """
 
     harmonic: np.ndarray  # (frames, BANDS), for the pulse train

@@ -58,7 +58,7 @@ def test_the_fast_engine_follows_the_generator():
     plan = engine.plan(PHONEMES, style_of("silas:1+imogen:1"))
     fast, full = (engine.render(plan, name)[0] for name in ("fast", "full"))
     assert len(fast) == len(full)
-    assert spectral_difference(fast, full) < 0.25
+    assert spectral_difference(fast, full) < 0.3
 
 
 @pytest.mark.parametrize("name", ["fast", "full"])

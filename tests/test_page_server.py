@@ -193,7 +193,7 @@ def test_a_wrong_score_gets_one_sentence_that_names_no_folder(desks):
     with TestClient(FastAPI(**routes.app_options(desks, Warmup()))) as client:
         for path, body, sentence in [
             ("open?name=../../a.melisma", {"content": b"{"}, "'a.melisma' is damaged"),
-            ("open?name=big.melisma", {"content": bytes(30_000_001)}, "'big.melisma' is larger than 30 MB"),
+            ("open?name=big.melisma", {"content": bytes(64_000_001)}, "'big.melisma' is larger than 64 MB"),
             ("export", {"json": {"score": score, "suffix": "/../x.py"}}, "The name of an exported score"),
             ("lyrics", {"json": {"score": {"notes": []}, "text": "la"}}, "The score has no notes"),
             ("notation", {"json": {"score": long, "width": 800}}, "Notation is shown for up to 2,000"),

@@ -15,8 +15,8 @@ from models.clips import Batch, Crops, sound_clips, teacher_clips
 from models.critic import Critic
 from models.losses import Spectra, spectral_distance
 from models.training import Losses, arguments, autocast, fit, save_weights
-from studio.bundled import weights_of
 from studio.device import best_device
+from studio.engine import trained
 from studio.envelope import BANDS
 from studio.nets.head import Head
 from studio.nets.synthesiser import Synthesiser
@@ -50,9 +50,12 @@ def likeness(bands: Tensor, f0: Tensor, batch: Batch, weight: float = 1.0) -> Lo
 
 
 def main() -> None:
-    parser = arguments(__doc__, minutes=60)
-    parser.add_argument("--imitation", type=float, default=10, help="minutes of the first stage")
+    parser = arguments(__doc__, minutes=65)
+    parser.add_argument("--imitation", type=float, default=11, help="minutes of the first stage")
+    parser.add_argument("--warm", action="store_true", help="go on by ear from the shipped weights")
     options = parser.parse_args()
+    if not (options.warm or (options.work / "synthesiser.safetensors").exists()):
+        parser.error("run models.synthesiser.train first, or pass --warm")
     torch.manual_seed(options.seed)
     device, random = best_device(), np.random.default_rng(options.seed)
     clips = teacher_clips(options.data, options.work, options.shards)
@@ -79,9 +82,12 @@ def main() -> None:
         ear = {"spectra": spectral_distance(heard, wanted), "adversary": ADVERSARY * fooling, "critic": own}
         return likeness(bands, f0, taught, ANCHOR) | ear
 
-    fit([head], imitation, options.imitation, 2e-3, options.work / "imitation.pt")
-    fresh = options.work / "synthesiser.safetensors"
-    synthesiser.load_state_dict(load_file(fresh if fresh.exists() else weights_of("synthesiser")))
+    if options.warm:
+        trained(head, "head")
+        trained(synthesiser, "synthesiser")
+    else:
+        synthesiser.load_state_dict(load_file(options.work / "synthesiser.safetensors"))
+        fit([head], imitation, options.imitation, 2e-3, options.work / "imitation.pt")
     fit([head, synthesiser, critic], by_ear, options.minutes, 1.2e-3, options.work / "by-ear.pt")
     save_weights(head, options.work / "trained-head.safetensors")
     save_weights(synthesiser, options.work / "trained-synthesiser.safetensors")

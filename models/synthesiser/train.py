@@ -13,7 +13,7 @@ BATCH = 12
 
 
 def main() -> None:
-    options = arguments(__doc__, minutes=3).parse_args()
+    options = arguments(__doc__, minutes=2.5).parse_args()
     torch.manual_seed(options.seed)
     device, random = best_device(), np.random.default_rng(options.seed)
     teacher = teacher_clips(options.data, options.work, options.shards)

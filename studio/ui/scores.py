@@ -15,15 +15,21 @@ from fastapi.responses import Response
 from studio.errors import InputError
 from studio.files import extension
 from studio.score.editing import with_lyrics
-from studio.score.project import PROJECT_EXTENSION, as_data, from_data, open_project, save_project
+from studio.score.project import (
+    MAX_PROJECT_BYTES,
+    PROJECT_EXTENSION,
+    as_data,
+    from_data,
+    open_project,
+    save_project,
+)
 from studio.score.reading import SCORE_FORMATS, read_score
 from studio.score.writing import EXPORT_FORMATS, write_score
-from studio.text.decoding import MAX_TEXT_BYTES
 from studio.ui.engraving import engraved
 from studio.ui.plots import Json
 from studio.ui.widgets import PREFIX
 
-LARGEST_READ = MAX_TEXT_BYTES + 1  # bytes of a file: enough for a reader to see that it is too large
+LARGEST_READ = MAX_PROJECT_BYTES + 1  # enough of any file for its reader to see that it is too large
 
 router = APIRouter(prefix=f"/{PREFIX}/scores", include_in_schema=False)
 
