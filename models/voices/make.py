@@ -11,13 +11,13 @@ from studio.voice import Voice, blend
 # name: language, description, and the weight of each pack
 RECIPES: dict[str, tuple[str, str, dict[str, float]]] = {
     "wren": ("en-us", "Woman, warm and clear", {"af_heart": 7, "af_bella": 2, "af_aoede": 1}),
-    "juniper": ("en-us", "Woman, bright and youthful", {"af_sarah": 6, "af_jessica": 2, "zf_xiaoni": 2}),
+    "juniper": ("en-us", "Woman, bright and youthful", {"af_jessica": 5, "zf_xiaoyi": 3, "jf_nezumi": 2}),
     "marlow": ("en-us", "Woman, low and steady", {"af_kore": 5, "af_alloy": 4, "af_nova": 1}),
     "willow": ("en-us", "Woman, soft and breathy", {"af_nicole": 7, "af_bella": 2, "jf_tebukuro": 1}),
     "silas": ("en-us", "Man, calm narrator", {"am_michael": 7, "am_fenrir": 2, "am_echo": 1}),
     "jasper": ("en-us", "Man, lively", {"am_fenrir": 5, "am_puck": 4, "am_liam": 1}),
     "boone": ("en-us", "Man, deep", {"am_onyx": 6, "am_adam": 2, "bm_lewis": 2}),
-    "milo": ("en-us", "Man, light and quick", {"am_eric": 6, "am_liam": 3, "am_michael": 1}),
+    "milo": ("en-us", "Man, high and light", {"am_eric": 7, "am_santa": 3}),
     "imogen": ("en-gb", "Woman, poised", {"bf_emma": 8, "bf_alice": 1, "af_heart": 1}),
     "tamsin": ("en-gb", "Woman, high and gentle", {"bf_isabella": 6, "bf_lily": 3, "jf_alpha": 1}),
     "rupert": ("en-gb", "Man, crisp", {"bm_george": 7, "bm_fable": 2, "bm_daniel": 1}),

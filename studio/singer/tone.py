@@ -14,6 +14,7 @@ from studio.timing import frame_power
 
 HERTZ = band_centres().astype(np.float32)
 CLEAR = np.interp(HERTZ, [0, 2000, 6000], [-4, -3, -1]).astype(np.float32)  # noise under the pulses, in nats
+VOICED = np.interp(HERTZ, [3500, 6000], [1, 0]).astype(np.float32)
 BREATHY = np.interp(HERTZ, [0, 1000, 3000], [-2.5, -0.8, 0.3]).astype(np.float32)
 INHALE_SECONDS, INHALE_LEVEL = 0.3, -3.6  # and nats under the vowel that follows
 SWELL = 1.5  # decibels over a long note
@@ -23,9 +24,11 @@ MOST_LIFT = 4.0  # times the gain of a phrase's middling note
 def singing(envelope: Envelope, f0: np.ndarray, held: np.ndarray, breathiness: float) -> Envelope:
     """Held vowels lose the roughness of speech, and the first formant rises with a note that passes it."""
     held = held.astype(np.float32)[:, None]
-    risen = np.maximum.accumulate(envelope.harmonic, axis=1)
+    whole = np.logaddexp(2 * envelope.harmonic, 2 * envelope.noise) / 2  # a creaky vowel is mostly noise
+    voice = envelope.harmonic + held * VOICED * (whole - envelope.harmonic)
+    risen = np.maximum.accumulate(voice, axis=1)
     under_note = eased((1.5 - HERTZ / f0[:, None]) / 0.4).astype(np.float32)
-    harmonic = envelope.harmonic + under_note * (risen - envelope.harmonic)
+    harmonic = voice + under_note * (risen - voice)
     noise = envelope.noise + held * np.minimum(harmonic + CLEAR - envelope.noise, 0)
     if breathiness:
         noise = np.logaddexp(2 * noise, 2 * (harmonic + BREATHY + np.float32(np.log(breathiness)))) / 2
