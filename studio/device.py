@@ -14,8 +14,8 @@ from studio.nets.packed import Packed, Quantised
 Net = TypeVar("Net", bound=nn.Module)
 
 # oneDNN keeps compiled kernels for the last 1024 shapes, and every sentence brings new ones: 800 MB in all.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "256")
 
 
 def best_device() -> torch.device:

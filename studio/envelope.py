@@ -32,7 +32,7 @@ class Envelope:
     def power(self) -> np.ndarray:
         """Of each frame's sound."""
         widths = np.gradient(band_centres()) / (SAMPLE_RATE / 2)
-        return (np.exp(2 * self.harmonic) + np.exp(2 * self.noise)) @ widths
+        return ((np.exp(2 * self.harmonic) + np.exp(2 * self.noise)) * widths).sum(axis=1)
 
     @property
     def voiced(self) -> np.ndarray:

@@ -89,6 +89,6 @@ def blend(parts: Sequence[tuple[Voice, float]]) -> Voice:
     weights = np.array([weight for _, weight in parts], np.float32)
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.sum() > 0):
         raise InputError("A blend needs weights of zero or more, and at least one above zero.")
-    styles = np.tensordot(weights / weights.sum(), np.stack([voice.styles for voice, _ in parts]), 1)
+    styles = np.average([voice.styles for voice, _ in parts], axis=0, weights=weights / weights.sum())
     name = "+".join(f"{voice.name}:{weight:g}" for voice, weight in parts)
     return Voice(name, styles, parts[int(weights.argmax())][0].language, "Blend")

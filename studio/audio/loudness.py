@@ -1,4 +1,7 @@
-"""Loudness of mono audio after ITU-R BS.1770, and a true-peak limiter."""
+"""Loudness of mono audio after ITU-R BS.1770, and a true-peak limiter.
+
+Products use einsum and not @, whose BLAS threads would go on spinning and halve the engine's speed.
+"""
 
 import math
 from dataclasses import dataclass
@@ -100,7 +103,7 @@ def limiter_reach(rate: int) -> int:
 def _weighted_power(rows: np.ndarray, rate: int) -> np.ndarray:
     """Mean square of each row after K-weighting, by Parseval's theorem."""
     spectra = np.fft.rfft(rows, norm="forward")
-    return (spectra.real**2 + spectra.imag**2) @ _k_weights(rows.shape[1], rate)
+    return np.einsum("rf,f->r", spectra.real**2 + spectra.imag**2, _k_weights(rows.shape[1], rate))
 
 
 @lru_cache(maxsize=8)
@@ -133,7 +136,7 @@ def _block_peaks(audio: np.ndarray, ceiling: float) -> np.ndarray:
     peaks = np.zeros(count)
     for first in range(0, len(suspects), 256):  # a batch stays in the processor's cache
         batch = suspects[first : first + 256]
-        peaks[batch] = np.abs(matrix.T @ windows[batch].T).max(axis=0)
+        peaks[batch] = np.abs(np.einsum("bs,so->bo", windows[batch], matrix)).max(axis=1)
     return peaks
 
 

@@ -45,6 +45,18 @@ class UpConv(nn.ConvTranspose1d):
         return super().forward(x.to(self.weight.dtype).transpose(1, 2)).transpose(1, 2).contiguous()
 
 
+class Doubling(nn.ConvTranspose1d):
+    """A transposed convolution of each channel alone, written out: oneDNN's takes ten times as long."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__(channels, channels, 3, 2, 1, output_padding=1, groups=channels)
+
+    def forward(self, x: Tensor, output_size: list[int] | None = None) -> Tensor:
+        before, centre, after = self.weight.squeeze(1).T.contiguous()
+        between = torch.addcmul(x * after, F.pad(x[:, 1:], (0, 0, 0, 1)), before)
+        return (torch.stack([x * centre, between], dim=2) + self.bias).flatten(1, 2)  # type: ignore[operator]
+
+
 class Recurrent(nn.LSTM):
     """The backbone's one kind of LSTM: both directions, 512 channels out."""
 
@@ -92,7 +104,7 @@ class StyledBlock(nn.Module):
         self.conv1 = Dense(inputs, outputs, 3)
         self.conv2 = Dense(outputs, outputs, 3)
         self.conv1x1 = Dense(inputs, outputs, bias=False) if inputs != outputs else nn.Identity()
-        self.pool = UpConv(inputs, inputs, 3, 2, 1, output_padding=1, groups=inputs) if upsample else None
+        self.pool = Doubling(inputs) if upsample else None
 
     def forward(self, x: Tensor, style: Tensor) -> Tensor:
         y = F.leaky_relu(self.norm1(x, style), 0.2)

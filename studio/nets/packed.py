@@ -1,11 +1,18 @@
 """Stand-ins for a trained Dense layer that run on oneDNN, two to eight times as fast on x86 processors."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from studio.nets.layers import Dense, windows
 
 WEIGHT_STEPS = 63  # seven bits: with eight, processors that lack VNNI overflow their 16-bit sums
+
+
+def _rows(x: Tensor, span: int, outside: float = 0) -> Tensor:
+    """Padded to one of a few lengths, since oneDNN compiles a kernel for each that it meets."""
+    spare = -x.shape[1] % max(16, 2 ** (x.shape[1].bit_length() - 3))
+    return windows(F.pad(x, (0, 0, 0, spare), value=outside), span, outside).contiguous()
 
 
 class Packed(nn.Module):
@@ -18,8 +25,10 @@ class Packed(nn.Module):
         self.bias = None if layer.bias is None else layer.bias.to(dtype, copy=True)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = windows(x.to(self.dtype), self.span).contiguous()
-        return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
+        rows = _rows(x.to(self.dtype), self.span)
+        return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")[
+            :, : x.shape[1]
+        ]
 
 
 class Quantised(nn.Module):
@@ -39,8 +48,8 @@ class Quantised(nn.Module):
         lowest, highest = map(float, x.aminmax())
         step = (max(highest, 1e-6) - min(lowest, 0)) / 254
         zero = round(-min(lowest, 0) / step)
-        rows = windows((x / step).add_(zero + 0.5).to(torch.uint8), self.span, zero).contiguous()
+        rows = _rows((x / step).add_(zero + 0.5).to(torch.uint8), self.span, zero)
         weight = self.weight, self.steps, self.zeros, self.bias
         return torch.ops.onednn.qlinear_pointwise(
             rows, step, zero, *weight, 1.0, 0, self.dtype, "none", [], ""
-        )
+        )[:, : x.shape[1]]
