@@ -45,10 +45,11 @@ def _piece(spoken: Pass, plan: Plan, settings: Settings, speed: float, seed: int
     power = frame_power(audio)
     audible = audible_frames(power)
     start, end = sounding_span(audible, plan)
-    clear_start, clear_end = clear_span(power, start, end)
-
     pause = spoken.words[0].pause
-    start, end = start if pause is None else clear_start, clear_end if spoken.exact else end
+    if pause is not None or spoken.exact:
+        clear_start, clear_end = clear_span(power, start, end)
+        start, end = start if pause is None else clear_start, clear_end if spoken.exact else end
+
     before = ONSET if pause is None else _silent_frames(pause)
     after = _silent_frames(spoken.gap) if spoken.exact else round(spoken.gap * ENVELOPE_RATE / speed)
     onset = min(ONSET if pause is None else 0, before, start)

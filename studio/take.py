@@ -63,6 +63,11 @@ class Take:
         return len(self.audio) / self.sample_rate
 
     @property
+    def characters(self) -> int:
+        """How much of the text it covers, by which a stream's progress is told."""
+        return sum(len(word.written) for word in self.words)
+
+    @property
     def sentences(self) -> list[TimedSentence]:
         return list(_sentences(self.words))
 

@@ -63,7 +63,7 @@ def say(
         pieces = studio.stream(source, **options)
     else:
         pieces = (studio.say(source, duration=seconds, **options) for seconds in [duration])
-    pieces = with_progress(pieces, len(source), lambda piece: sum(len(word.written) for word in piece.words))
+    pieces = with_progress(pieces, len(source), lambda piece: piece.characters)
     deliver(pieces, output, sample_rate, captions)
 
 

@@ -46,7 +46,7 @@ class UpConv(nn.ConvTranspose1d):
 
 
 class Doubling(nn.ConvTranspose1d):
-    """A transposed convolution of each channel alone, written out: oneDNN's takes ten times as long."""
+    """A transposed convolution of each channel alone, written out: oneDNN's is slow for this shape."""
 
     def __init__(self, channels: int) -> None:
         super().__init__(channels, channels, 3, 2, 1, output_padding=1, groups=channels)

@@ -29,7 +29,7 @@ def record(desk: Desk, warmup: Warmup, source: Source, pieces: Iterable[studio.T
         warmup,
         pieces,
         kind,
-        lambda piece: sum(len(word.written) for word in piece.words) / len(source.text),
+        lambda piece: piece.characters / len(source.text),
     )
 
 
