@@ -84,7 +84,7 @@ def _pieces(lyrics: list[Syllable], manner: Manner) -> Iterator[Take]:
         yield from silence(start - frame, manner.settings)
         take = sung(phrase, manner)
         words = [word.moved(0, number) for word in take.words]
-        yield Take(take.audio.copy(), words, take.f0.copy(), manner.settings)
+        yield replace(take, audio=take.audio.copy(), words=words, f0=take.f0.copy(), settings=manner.settings)
         frame = start + phrase.frames
 
 

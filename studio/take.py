@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -51,12 +51,26 @@ class TimedSentence(Sentence):
 
 
 @dataclass(frozen=True, eq=False)
+class Attention:
+    """Where a network looked while it made a stretch of a take."""
+
+    start: float  # seconds
+    end: float
+    labels: tuple[str, ...]  # of the rows
+    weights: np.ndarray = field(repr=False)  # (labels, even steps from start to end); a step sums to 1
+
+    def moved(self, seconds: float) -> "Attention":
+        return replace(self, start=self.start + seconds, end=self.end + seconds)
+
+
+@dataclass(frozen=True, eq=False)
 class Take:
     audio: np.ndarray = field(repr=False)  # mono float32
     words: list[TimedWord] = field(repr=False)
     f0: np.ndarray = field(repr=False)  # hertz, 160 values a second, zero where there is no voice
     settings: Settings
     sample_rate: int = SAMPLE_RATE
+    attention: tuple[Attention, ...] = field(default=(), repr=False)
 
     @property
     def duration(self) -> float:
@@ -99,7 +113,9 @@ class Take:
         """The pieces of a stream, end to end."""
         pieces = list(takes)
         audio, f0 = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("audio", "f0"))
-        return cls(audio, list(_running_words(pieces)), f0, pieces[0].settings)
+        starts = accumulate((piece.duration for piece in pieces), initial=0.0)
+        maps = (one.moved(at) for piece, at in zip(pieces, starts, strict=False) for one in piece.attention)
+        return cls(audio, list(_running_words(pieces)), f0, pieces[0].settings, attention=tuple(maps))
 
 
 def silence(frames: int, settings: Settings) -> Iterator[Take]:
