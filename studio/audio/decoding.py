@@ -46,9 +46,10 @@ def decoded(path: StrPath, announce: Callable[[float], None]) -> Generator[Piece
 
     with reading(path) as file:
         header = _checked_header(file, path)
-        with _opened(file, path, header.runs_on()) as container:
+        runs_on, counts_frames = header.runs_on(), header.counts_frames()  # before FFmpeg takes the file
+        with _opened(file, path, runs_on) as container:
             stream, kind = _main_sound(container, path), container.format.name.split(",")[0]
-            guessed = header.runs_on() or (kind in _ESTIMATED and not header.counts_frames())
+            guessed = runs_on or (kind in _ESTIMATED and not counts_frames)
             stated, seconds = 0.0 if guessed else _stated_length(container, stream), 0.0
             announce(stated)
             pieces = _pieces(container, stream, _MOST_SKIPPED if kind in _ESTIMATED else 0)
@@ -58,6 +59,10 @@ def decoded(path: StrPath, announce: Callable[[float], None]) -> Generator[Piece
                     yield piece
             except av.FFmpegError as error:
                 raise InputError(f"'{path}' is damaged or cut short at {seconds:.1f} s.") from error
+            if stream.codec_context.name == "vorbis" and kind == "ogg" and 0 < stated - seconds < 0.05:
+                # FFmpeg trims a block too many from a clip that fits on one page
+                missing = round((stated - seconds) * stream.rate)
+                yield Piece(np.zeros((missing, stream.channels), np.float32), stream.rate)
     if kind == "flac" and seconds < stated - 0.001:
         raise InputError(f"'{path}' is damaged or cut short: {stated - seconds:.2f} s of it are missing.")
 

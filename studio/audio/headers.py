@@ -42,6 +42,7 @@ class Header:
             b"riff": lambda: self._number(16, 8, "little"),  # Wave64
             b"FORM": lambda: self._samples_end(b"SSND", 12, 4, "big"),
             b"caff": lambda: self._samples_end(b"data", 8, 8, "big"),
+            b".snd": lambda: self._number(8, 4) % (2**32 - 1),  # all ones for "unknown"
             b"OggS": self._ogg_end,
             b"\x1a\x45\xdf\xa3": self._matroska_end,
         }
