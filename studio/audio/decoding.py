@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _DEMUXERS = "wav,w64,aiff,caf,au,flac,wv,mp3,aac,ac3,eac3,amr,ogg,mov,matroska,asf,avi,flv,mpeg,mpegts"
 _ESTIMATED = {"mp3", "aac", "ac3", "eac3", "amr", "mpeg", "mpegts"}  # bare frames, cut or joined anywhere
 _MOST_SKIPPED = 8  # packets of those that may fail to decode, such as tags between frames
+_MAY_LACK = {"flac": 0.001, "mp3": 0.1}  # seconds of the stated length, where no size in bytes shows a cut
 _MOST_PADDING = 0.4  # seconds: three AAC frames at 8 kHz
 _GAPLESS = re.compile(r"(?: ?[0-9A-F]{8}){3} ([0-9A-F]{16})")  # Apple's tag, up to its count of samples
 
@@ -52,18 +53,13 @@ def decoded(path: StrPath, announce: Callable[[float], None]) -> Generator[Piece
             guessed = runs_on or (kind in _ESTIMATED and not counts_frames)
             stated, seconds = 0.0 if guessed else _stated_length(container, stream), 0.0
             announce(stated)
-            pieces = _pieces(container, stream, _MOST_SKIPPED if kind in _ESTIMATED else 0)
             try:
-                for piece in _unpadded(pieces, stated) if kind == "mov" and stated else pieces:
+                for piece in _trimmed(container, stream, kind, stated):
                     seconds += piece.seconds
                     yield piece
             except av.FFmpegError as error:
                 raise InputError(f"'{path}' is damaged or cut short at {seconds:.1f} s.") from error
-            if stream.codec_context.name == "vorbis" and kind == "ogg" and 0 < stated - seconds < 0.05:
-                # FFmpeg trims a block too many from a clip that fits on one page
-                missing = round((stated - seconds) * stream.rate)
-                yield Piece(np.zeros((missing, stream.channels), np.float32), stream.rate)
-    if kind == "flac" and seconds < stated - 0.001:
+    if stated - seconds > _MAY_LACK.get(kind, stated):
         raise InputError(f"'{path}' is damaged or cut short: {stated - seconds:.2f} s of it are missing.")
 
 
@@ -118,6 +114,19 @@ def _stated_length(container: "InputContainer", stream: "AudioStream") -> float:
         exact = float(int(gapless[1], 16) * stream.time_base) if gapless else 0
         return exact if 0 < seconds - exact < _MOST_PADDING and exact else seconds
     return (container.duration or 0) / 1e6 if len(container.streams) == 1 else 0
+
+
+def _trimmed(container: "InputContainer", stream: "AudioStream", kind: str, stated: float) -> Iterator[Piece]:
+    """FFmpeg takes off the encoder's delay and padding itself, but for these cases."""
+    coding = (kind, stream.codec_context.name)
+    if coding == ("caf", "alac"):  # it would trim the end twice
+        stream.codec_context.options = {"flags2": "+skip_manual"}
+    pieces = _pieces(container, stream, _MOST_SKIPPED if kind in _ESTIMATED else 0)
+    for piece in _unpadded(pieces, stated) if kind == "mov" and stated else pieces:
+        stated -= piece.seconds
+        yield piece
+    if coding == ("ogg", "vorbis") and 0 < stated < 0.05:  # it trims too much from a clip of one page
+        yield Piece(np.zeros((round(stated * stream.rate), stream.channels), np.float32), stream.rate)
 
 
 def _pieces(container: "InputContainer", stream: "AudioStream", may_skip: int) -> Iterator[Piece]:

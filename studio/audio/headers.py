@@ -30,8 +30,13 @@ class Header:
         return max(self._promised_size(), self._start) > self.size and not self.runs_on()
 
     def counts_frames(self) -> bool:
-        """Without that count in an MP3, FFmpeg guesses its length from the bit rate."""
-        return bool(self._xing_size())
+        """Whether an MP3's first frame counts them all. If not, FFmpeg guesses a length from the bit rate."""
+        frame = self._bytes(self._start, 52)
+        place = max(frame.find(b"Xing"), frame.find(b"Info"))
+        if not frame.startswith(b"\xff") or place < 0 or self._number(self._start + place + 4, 4) & 3 != 3:
+            return False
+        counted = self._number(self._start + place + 12, 4)  # bytes
+        return self.size - self._start <= counted * 17 / 16  # with more, FFmpeg takes it for joined files
 
     def _promised_size(self) -> int:
         if self._magic[4:8] in (b"ftyp", b"moov", b"mdat", b"wide"):
@@ -46,7 +51,7 @@ class Header:
             b"OggS": self._ogg_end,
             b"\x1a\x45\xdf\xa3": self._matroska_end,
         }
-        return readers.get(self._magic[:4], self._xing_size)()
+        return readers[self._magic[:4]]() if self._magic[:4] in readers else 0
 
     def _wav_end(self) -> int:
         return self._samples_end(b"data", 12, 4, "little") if self._magic[8:] == b"WAVE" else 0
@@ -66,13 +71,6 @@ class Header:
         name, length = self._bytes(position, 4), self._number(position + 4, 4, "little")
         is_chunk = all(32 <= byte < 127 for byte in name) and position + length <= self.size
         return is_chunk or name.startswith((b"ID3", b"TAG", b"APET"))
-
-    def _xing_size(self) -> int:
-        frame = self._bytes(self._start, 52)
-        place = max(frame.find(b"Xing"), frame.find(b"Info"))
-        if not frame.startswith(b"\xff") or place < 0 or self._number(self._start + place + 4, 4) & 3 != 3:
-            return 0
-        return self._number(self._start + place + 12, 4)  # some encoders count the tags in it, and some not
 
     def _ogg_end(self) -> int:
         """Of the last page. Its end-of-stream flag proves nothing, as voice messages may lack it."""
