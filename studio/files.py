@@ -17,6 +17,10 @@ StrPath = str | os.PathLike[str]
 _NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 
 
+class ExistsError(InputError):
+    """The name is taken, so an interface can offer to overwrite."""
+
+
 def extension(path: StrPath, known: Collection[str], kind: str) -> str:
     """The path's extension in lower case, which must be one of those known for this kind of file."""
     suffix = Path(path).suffix.lower()
@@ -29,7 +33,7 @@ def extension(path: StrPath, known: Collection[str], kind: str) -> str:
 def reading(path: StrPath) -> Iterator[BinaryIO]:
     """Open a user's file, with a sentence for whatever keeps it from being read."""
     source = _located(path)
-    with _explained("read", path):
+    with explained("read", path):
         if source.is_dir():
             raise InputError(f"Cannot read '{path}': it is a folder, not a file.")
         with source.open("rb") as file:
@@ -37,24 +41,41 @@ def reading(path: StrPath) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
-    """Yield an empty file beside `path`, which takes its place only if the block succeeds."""
-    with _explained("write", path):
+def replacing(path: StrPath, *, overwrite: bool = True) -> Iterator[Path]:
+    """Yield an empty file beside `path`, which takes its place only if the block succeeds.
+
+    Without `overwrite`, a file that is there already, or appears meanwhile, stays and raises ExistsError.
+    """
+    with explained("write", path):
         target = _writable_target(path)
+        if not overwrite and target.exists():
+            raise FileExistsError
     draft = target.with_name(f".melisma-{secrets.token_hex(6)}{target.suffix[:16]}")
     try:
-        with _explained("write", path):
+        with explained("write", path):
             draft.touch(exist_ok=False)
             _copy_permissions(target, draft)
-        with _explained("write", path, only=_NO_ROOM):  # other errors in the block are not about this file
+        with explained("write", path, only=_NO_ROOM):  # other errors in the block are not about this file
             yield draft
-        with _explained("write", path):
+        with explained("write", path):
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
-            draft.replace(target)
+            (Path.replace if overwrite else _place_new)(draft, target)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _place_new(draft: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(draft)
+    except OSError:  # FAT disks and some shares have no links: claim the name, then fill it
+        target.touch(exist_ok=False)
+        try:
+            draft.replace(target)
+        except OSError:
+            target.unlink()
+            raise
 
 
 def _located(path: StrPath) -> Path:
@@ -87,10 +108,13 @@ def _copy_permissions(target: Path, draft: Path) -> None:
 
 
 @contextmanager
-def _explained(verb: str, path: StrPath, only: Collection[int] | None = None) -> Iterator[None]:
+def explained(verb: str, path: StrPath, only: Collection[int] | None = None) -> Iterator[None]:
+    """Turn the system's errors into a sentence about `path`."""
     try:
         yield
     except OSError as error:
         if only is not None and error.errno not in only:
             raise
+        if isinstance(error, FileExistsError):
+            raise ExistsError(f"Cannot {verb} '{path}': a file of that name exists already.") from error
         raise InputError(f"Cannot {verb} '{path}': {(error.strerror or str(error)).lower()}.") from error

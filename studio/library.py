@@ -3,12 +3,18 @@
 import difflib
 import os
 import re
+import unicodedata
 from collections.abc import Callable
+from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
+
+from platformdirs import user_data_path
 
 from studio import hub
 from studio.bundled import ASSETS
 from studio.errors import InputError
+from studio.files import explained
 from studio.voice import SUFFIXES, Voice, blend
 
 VoiceLike = str | os.PathLike[str] | Voice
@@ -49,24 +55,64 @@ KOKORO = [
     }.items()
     for name in names.split()
 ]
+BUILT_IN = ASSETS / "voices"
 MOST_BLENDED = 64
 _WEIGHTED = re.compile(r"(.*):\s*([-+]?[\d.]+)", re.DOTALL)
 
+visible_folder: ContextVar[Path | None] = ContextVar("visible_folder", default=None)  # in place of the user's
+
+
+def user_folder() -> Path:
+    """It need not exist yet."""
+    if not (chosen := os.environ.get("MELISMA_VOICES")):
+        return user_data_path("melisma", appauthor=False) / "voices"
+    folder = Path(chosen).expanduser()
+    if folder.is_file():
+        raise InputError(f"MELISMA_VOICES is '{chosen}', which is not a folder.")
+    return folder
+
+
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def name_key(name: str) -> str:
+    """What all the ways to type one name have in common."""
+    return tidy_name(tidy_name(name).casefold())
+
+
+def voice_files(folder: Path) -> dict[str, Path]:
+    """By the key of their name."""
+    with explained("read", folder):
+        paths = [path for path in folder.glob("[!.]*") if path.suffix.lower() in SUFFIXES]
+    return {name_key(path.stem): path for path in sorted(paths, key=lambda path: (name_key(path.stem), path))}
+
+
+def cached_voice(path: Path) -> Voice:
+    """Read again only when the file has changed. Callers share it, so its styles are read-only."""
+    with explained("read", path):
+        state = path.stat()
+    return _loaded(path.absolute(), state.st_mtime_ns, state.st_size, state.st_ino)
+
+
+@lru_cache(maxsize=MOST_BLENDED)
+def _loaded(path: Path, *_state: int) -> Voice:
+    voice = Voice.load(path)
+    voice.styles.flags.writeable = False
+    return voice
+
+
+forget_voices = _loaded.cache_clear
+
 
 def _files() -> dict[str, Path]:
-    """By lower-case name. The user's folder wins, so that a new built-in never replaces their voice."""
-    folders = [ASSETS / "voices"]
-    if chosen := os.environ.get("MELISMA_VOICES"):
-        folders.append(Path(chosen).expanduser())
-        if not folders[-1].is_dir():
-            raise InputError(f"MELISMA_VOICES is '{chosen}', which is not a folder.")
-    paths = (path for folder in folders for path in sorted(folder.glob("[!.]*")))
-    return {path.stem.lower(): path for path in paths if path.suffix.lower() in SUFFIXES}
+    """The shelf wins, so that a new built-in never replaces the user's voice."""
+    return voice_files(BUILT_IN) | voice_files(visible_folder.get() or user_folder())
 
 
 def voices() -> list[str]:
-    """The names of the built-in voices, then of those in the MELISMA_VOICES folder."""
-    return list(_files())
+    """The names of the built-in voices, then of the user's own."""
+    return [tidy_name(path.stem) for path in _files().values()]
 
 
 def named_voice(name: str) -> Voice:
@@ -104,11 +150,11 @@ def _blend_of(recipe: str, find: Callable[[str], Voice]) -> Voice:
 
 
 def _by_name(name: str) -> Voice:
-    files, key = _files(), name.lower()
+    files, key = _files(), name_key(name)
     if key in files:
-        return Voice.load(files[key])
+        return cached_voice(files[key])
     if key in KOKORO:
-        return Voice.load(hub.fetch(f"voices/{key}.bin", "or put it in a folder that MELISMA_VOICES names"))
+        return cached_voice(hub.fetch(f"voices/{key}.bin", "or put it in a folder that MELISMA_VOICES names"))
     close = difflib.get_close_matches(key[:80], [*files, *KOKORO], 1)
     advice = f"did you mean '{close[0]}'?" if close else "`melisma voices` lists them."
     raise InputError(f"There is no voice called {name[:80]!r}: {advice}")

@@ -26,6 +26,14 @@ LISTENER = """
 expect.set_options(timeout=30_000)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_shelf(tmp_path_factory):
+    """No test, nor any process that it starts, sees or changes the user's voices."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MELISMA_VOICES", str(tmp_path_factory.mktemp("voices")))
+        yield
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")

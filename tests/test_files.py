@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from studio.errors import InputError
-from studio.files import extension, reading, replacing
+from studio.files import ExistsError, extension, reading, replacing
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
@@ -107,3 +107,20 @@ def test_extension_ignores_case_and_lists_the_choices():
     assert extension("A.WAV", (".wav", ".ogg"), "a sound") == ".wav"
     with pytest.raises(InputError, match=r"\.wav, \.ogg"):
         extension("a.m4a", (".wav", ".ogg"), "a sound")
+
+
+@pytest.mark.parametrize("links", [True, False])
+def test_without_overwrite_even_a_file_that_appears_meanwhile_stays(tmp_path, monkeypatch, links):
+    def unsupported(*_):
+        raise OSError(errno.EPERM, "Operation not permitted")
+
+    if not links:
+        monkeypatch.setattr("pathlib.Path.hardlink_to", unsupported)
+    path = tmp_path / "voice"
+    with pytest.raises(ExistsError, match="exists already"), replacing(path, overwrite=False) as slow:
+        slow.write_text("slow")
+        with replacing(path, overwrite=False) as quick:
+            quick.write_text("quick")
+    with pytest.raises(ExistsError), replacing(path, overwrite=False):
+        pytest.fail("No work should start.")
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("quick", [path])
