@@ -2,15 +2,13 @@
 
 import errno
 import os
-import signal
 import socket
-import sys
-import threading
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from studio.errors import InputError
+from studio.signals import exit_on_terminate
 
 FIRST_PORT, PORTS_TRIED = 7860, 100
 LARGEST_UPLOAD = "200mb"
@@ -20,8 +18,7 @@ def launch(host: str | None = None, port: int | None = None) -> None:
     """Serve the page until interrupted. The models load while it is already up."""
     host = host or os.environ.get("GRADIO_SERVER_NAME") or "127.0.0.1"
     port = _free_port(host, port or os.environ.get("GRADIO_SERVER_PORT"))
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that takes are removed
+    exit_on_terminate()
     with TemporaryDirectory(prefix="melisma-", ignore_cleanup_errors=True) as folder:
         os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
         os.environ["GRADIO_TEMP_DIR"] = str(Path(folder, "uploads"))  # Gradio serves all that lies there

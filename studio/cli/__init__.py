@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import sys
 from typing import Annotated
 
@@ -12,6 +11,7 @@ import studio
 from studio.cli import song, speech
 from studio.errors import InputError
 from studio.library import KOKORO, named_voice
+from studio.signals import exit_on_terminate
 from studio.text.script import LANGUAGES
 
 app = typer.Typer(
@@ -60,7 +60,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
+    exit_on_terminate()
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
         app()
