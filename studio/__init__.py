@@ -4,7 +4,7 @@ from studio.dubbing import dub, stream_dub
 from studio.errors import InputError
 from studio.library import find_voice, voices
 from studio.retakes import retake
-from studio.score.reading import read_score
+from studio.score.reading import read_parts, read_score
 from studio.singing import sing, stream_song
 from studio.speech import phonemes, say, stream
 from studio.take import Take, save_stream
@@ -20,6 +20,7 @@ __all__ = [
     "find_voice",
     "phonemes",
     "read_document",
+    "read_parts",
     "read_score",
     "retake",
     "save_stream",

@@ -1,44 +1,44 @@
 """A score to a song: all at once, or phrase by phrase."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
+from studio.audio.input import Recording
 from studio.audio.loudness import preset
+from studio.backing import LEVEL, backing_track
 from studio.errors import InputError
 from studio.files import StrPath
-from studio.grid import ENVELOPE_HOP, ENVELOPE_RATE
 from studio.library import VoiceLike, find_voice
-from studio.loading import shared_engine
-from studio.pitch import unbroken
+from studio.mixing import Song, Track, mixed, stem_name
+from studio.ranges import octaves_to_suit, voice_for
 from studio.score.editing import at_tempo, checked, transposed
+from studio.score.harmony import check_parts, unsung, with_words_of
 from studio.score.model import Score
 from studio.score.reading import read_score
 from studio.settings import Settings, check_range
-from studio.singer.accompaniment import RELEASE, played
+from studio.singer.accompaniment import played
 from studio.singer.lyrics import Syllable, lyric, syllables
-from studio.singer.melody import hertz
 from studio.singer.phrases import phrases
 from studio.singer.rendition import Manner, sung
 from studio.speech import settings_for
 from studio.take import Take, silence
 
 WIDEST_TRANSPOSE = 24
-SUNG_OVER_SPOKEN = 1.6  # where a melody sits well, against the pitch of speech
-_PROBE = "ðə mˈɔɹnɪŋ wʌz mˈIld, ænd ði ˈɛɹ wʌz stˈɪl."
+
+Scores = Score | StrPath | Sequence[Score]  # several are sung together, and the first is the lead
+Voices = VoiceLike | Sequence[VoiceLike | None] | None  # one for all the parts, or one for each
 
 
-def sing(score: Score | StrPath, voice: VoiceLike | None = None, **options: Any) -> Take:
-    """Sing a score or a score file, from the start of bar 1. For `options`, see `stream_song`."""
-    return Take.join(stream_song(score, voice, **options))
+def sing(score: Scores, voice: Voices = None, **options: Any) -> Song:
+    """Sing a score, a file or several parts, from the start of bar 1. For `options`, see `stream_song`."""
+    return Song.of(stream_song(score, voice, **options))
 
 
 def stream_song(
-    score: Score | StrPath,
-    voice: VoiceLike | None = None,
+    score: Scores,
+    voice: Voices = None,
     *,
     language: str | None = None,
     transpose: int = 0,
@@ -47,21 +47,32 @@ def stream_song(
     breathiness: float = 0.0,
     expression: float = 1.0,
     accompaniment: bool = False,
+    backing: Recording | None = None,
+    backing_level: float = LEVEL,
+    backing_offset: float = 0.0,
+    follow: int = 1,
     **options: Any,
-) -> Iterator[Take]:
-    """`tempo` is a factor. Other options are `seed`, `loudness` and `pronunciations`, as for speech."""
+) -> Iterator[Song]:
+    """`tempo` is a factor. Other options are `seed`, `loudness` and `pronunciations`, as for speech.
+
+    The take's words, pitch and attention are those of the part to `follow`, counted from 1.
+    """
     if options.keys() & {"speed", "pitch"} or options.get("engine") == "full":
         raise InputError("A song takes `tempo` and `transpose`, and needs the fast engine's Envelope.")
-    if not isinstance(transpose, Integral):
-        raise InputError(f"The transposition must be whole semitones, not {transpose!r}.")
-    check_range("transposition, in semitones,", transpose, -WIDEST_TRANSPOSE, WIDEST_TRANSPOSE)
-    check_range("tempo factor", tempo, 0.25, 4)
-    score = checked(score) if isinstance(score, Score) else read_score(score)
-    score = checked(at_tempo(transposed(score, transpose), tempo))
-    settings = song_settings(score, voice, language, **options)
-    manner = Manner(settings, vibrato, breathiness, expression)
-    pieces = _pieces(syllables(score.notes, settings), manner)
-    return _accompanied(pieces, score, settings) if accompaniment else pieces
+    scores = _prepared(score, transpose, tempo)
+    if not isinstance(follow, Integral) or not 1 <= follow <= len(scores):
+        raise InputError(f"The part to follow must be a number from 1 to {len(scores)}, not {follow!r}.")
+    singers = _singers(scores, voice, language, options)
+    parts = {}
+    for number, (part, settings) in enumerate(zip(scores, singers, strict=True), 1):
+        manner = Manner(settings, vibrato, breathiness, expression)
+        parts[stem_name(number, part.name)] = _pieces(syllables(part.notes, settings), manner)
+    lufs, tracks = preset(singers[0].loudness).lufs, {}
+    if accompaniment and (notes := unsung(scores)):
+        tracks["accompaniment"] = Track(played(notes, 10 ** (lufs / 20)))
+    if backing is not None:
+        tracks["backing"] = backing_track(backing, lufs, backing_level, backing_offset)
+    return mixed(parts, list(parts)[follow - 1], tracks, tuple(singer.voice.name for singer in singers))
 
 
 def song_settings(score: Score, voice: VoiceLike | None, language: str | None, **options: Any) -> Settings:
@@ -70,12 +81,36 @@ def song_settings(score: Score, voice: VoiceLike | None, language: str | None, *
 
 def suggested_transpose(score: Score, voice: VoiceLike) -> int:
     """The whole octaves, in semitones, that bring the melody nearest to where the voice sings well."""
-    plan = shared_engine().plan(_PROBE, find_voice(voice).style(len(_PROBE)))
-    middle = hertz(
-        np.average([note.pitch for note in score.notes], weights=[note.duration for note in score.notes])
+    return max(
+        -WIDEST_TRANSPOSE, min(12 * round(octaves_to_suit(score, find_voice(voice))), WIDEST_TRANSPOSE)
     )
-    octaves = round(float(np.log2(SUNG_OVER_SPOKEN * np.median(unbroken(plan.f0)) / middle)))
-    return int(np.clip(12 * octaves, -WIDEST_TRANSPOSE, WIDEST_TRANSPOSE))
+
+
+def _prepared(given: Scores, transpose: int, tempo: float) -> list[Score]:
+    if not isinstance(transpose, Integral):
+        raise InputError(f"The transposition must be whole semitones, not {transpose!r}.")
+    check_range("transposition, in semitones,", transpose, -WIDEST_TRANSPOSE, WIDEST_TRANSPOSE)
+    check_range("tempo factor", tempo, 0.25, 4)
+    listed: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
+    check_parts(len(listed))
+    read = (checked(one) if isinstance(one, Score) else read_score(one) for one in listed)
+    lead, *others = (at_tempo(transposed(score, transpose), tempo) for score in read)
+    return [lead, *(with_words_of(lead, other) for other in others)]
+
+
+def _singers(
+    scores: list[Score], voice: Voices, language: str | None, options: dict[str, Any]
+) -> list[Settings]:
+    """Each has a seed of its own, or two in unison would be one voice, only louder."""
+    voices: Sequence[Any] = voice if isinstance(voice, list | tuple) else [voice] * len(scores)
+    if len(voices) != len(scores):
+        raise InputError(f"Give one voice, or one for each sung part: {len(scores)}, not {len(voices)}.")
+    singers = [lead := song_settings(scores[0], voices[0], language, **options)]
+    for score, wanted in zip(scores[1:], voices[1:], strict=True):
+        own = voice_for(score, [singer.voice for singer in singers]) if wanted is None else find_voice(wanted)
+        reading = language or score.language
+        singers.append(replace(lead, voice=own, language=reading, seed=lead.seed + len(singers)))
+    return singers
 
 
 def _pieces(lyrics: list[Syllable], manner: Manner) -> Iterator[Take]:
@@ -86,23 +121,3 @@ def _pieces(lyrics: list[Syllable], manner: Manner) -> Iterator[Take]:
         words = [word.moved(0, number) for word in take.words]
         yield replace(take, audio=take.audio.copy(), words=words, f0=take.f0.copy(), settings=manner.settings)
         frame = start + phrase.frames
-
-
-def _accompanied(pieces: Iterator[Take], score: Score, settings: Settings) -> Iterator[Take]:
-    target, samples = preset(settings.loudness), 0
-    ceiling = 10 ** (target.peak_db / 20)
-
-    def mixed(piece: Take) -> Take:
-        nonlocal samples
-        audio = piece.audio + played(score.accompaniment, samples, len(piece.audio), 10 ** (target.lufs / 20))
-        samples += len(audio)
-        over = np.maximum(
-            np.abs(audio) - 0.8 * ceiling, 0
-        )  # rounded off sample by sample, so pieces still join
-        return replace(
-            piece, audio=audio - np.sign(audio) * (over - 0.2 * ceiling * np.tanh(over / (0.2 * ceiling)))
-        )
-
-    yield from map(mixed, pieces)
-    last = max((note.end + RELEASE for note in score.accompaniment), default=0)
-    yield from map(mixed, silence(int(np.ceil(last * ENVELOPE_RATE)) - samples // ENVELOPE_HOP, settings))

@@ -1,12 +1,14 @@
 """`melisma sing` and `melisma notes`."""
 
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import studio
+from studio.backing import LEVEL
 from studio.cli.common import (
     Captions,
     Encoding,
@@ -16,11 +18,11 @@ from studio.cli.common import (
     Pronunciations,
     SampleRate,
     Seed,
-    VoiceName,
     deliver,
     with_progress,
 )
 from studio.grid import SAMPLE_RATE
+from studio.mixing import stem_writer
 from studio.score.editing import with_lyrics
 from studio.score.model import Score
 
@@ -28,14 +30,22 @@ ScoreFile = Annotated[Path, typer.Argument(help="MusicXML, MIDI, ABC, UST, USTX 
 Part = Annotated[str | None, typer.Option(help="The part to sing, by its name or its number from 1.")]
 Verse = Annotated[int | None, typer.Option(help="The verse to sing, from 1.")]
 Lyrics = Annotated[str | None, typer.Option(help="Words to sing in place of the score's own.")]
+Parts = Annotated[
+    list[str] | None, typer.Option(help="A part to sing, by its name or its number from 1. Repeatable.")
+]
+Voices = Annotated[
+    list[str] | None,
+    typer.Option("--voice", "-v", help="A name, a voice file or a blend: once, or once for each part."),
+]
 
 
 def sing(
     score: ScoreFile,
     output: Output,
-    voice: VoiceName = None,
+    voice: Voices = None,
     language: Language = None,
-    part: Part = None,
+    part: Parts = None,
+    harmony: Annotated[bool, typer.Option("--harmony", help="Sing every vocal part.")] = False,
     verse: Verse = None,
     lyrics: Lyrics = None,
     transpose: Annotated[int, typer.Option(help="Semitones, from -24 to 24.")] = 0,
@@ -44,6 +54,12 @@ def sing(
     breathiness: Annotated[float, typer.Option(help="From 0 to 1.")] = 0.0,
     expression: Annotated[float, typer.Option(help="Scoops and swells, from 0 to 2.")] = 1.0,
     accompaniment: Annotated[bool, typer.Option("--accompaniment", help="Play the other parts too.")] = False,
+    backing: Annotated[Path | None, typer.Option(help="A recording to sing over.")] = None,
+    backing_level: Annotated[float, typer.Option(help="Decibels from the singing, -30 to 12.")] = LEVEL,
+    backing_offset: Annotated[
+        float, typer.Option(help="Seconds into the backing at which bar 1 begins.")
+    ] = 0.0,
+    stems: Annotated[Path | None, typer.Option(help="A folder for a WAV file of each track.")] = None,
     seed: Seed = 0,
     loudness: Loudness = "standard",
     sample_rate: SampleRate = SAMPLE_RATE,
@@ -52,10 +68,10 @@ def sing(
     encoding: Encoding = None,
 ) -> None:
     """Sing a score."""
-    song = _score(score, part, verse, lyrics, encoding)
+    scores = _scores(score, part or (None if harmony else []), verse, lyrics, encoding)
     pieces = studio.stream_song(
-        song,
-        voice,
+        scores,
+        voice[0] if voice and len(voice) == 1 else voice or None,
         language=language,
         transpose=transpose,
         tempo=tempo,
@@ -63,33 +79,35 @@ def sing(
         breathiness=breathiness,
         expression=expression,
         accompaniment=accompaniment,
+        backing=backing,
+        backing_level=backing_level,
+        backing_offset=backing_offset,
         seed=seed,
         loudness=loudness,
         pronunciations=pronunciations,
     )
-    deliver(
-        with_progress(pieces, song.notes[-1].end / tempo, lambda piece: piece.duration),
-        output,
-        sample_rate,
-        captions,
-    )
+    seconds = max(one.notes[-1].end for one in scores) / tempo
+    with ExitStack() as stack:
+        if stems:
+            pieces = map(stack.enter_context(stem_writer(stems, sample_rate)), pieces)
+        deliver(with_progress(pieces, seconds, lambda piece: piece.duration), output, sample_rate, captions)
 
 
 def notes(
     score: ScoreFile, part: Part = None, verse: Verse = None, lyrics: Lyrics = None, encoding: Encoding = None
 ) -> None:
     """Show a score as it will be sung: start and length in seconds, MIDI pitch, and syllable."""
-    for note in _score(score, part, verse, lyrics, encoding).notes:
+    for note in _scores(score, [part] if part else [], verse, lyrics, encoding)[0].notes:
         syllable = "_" if note.syllable is None else " ".join(note.syllable.split()) + "-" * note.joins_next
         print(f"{note.start:.3f}\t{note.duration:.3f}\t{note.pitch}\t{syllable}")
 
 
-def _score(
-    path: Path, part: str | None, verse: int | None, lyrics: str | None, encoding: str | None
-) -> Score:
-    score = studio.read_score(path, int(part) if part and part.isdecimal() else part, verse, encoding)
-    if lyrics is not None:
-        score = with_lyrics(score, lyrics)
-    for warning in score.warnings:
+def _scores(
+    path: Path, parts: list[str] | None, verse: int | None, lyrics: str | None, encoding: str | None
+) -> list[Score]:
+    lead, *others = studio.read_parts(path, parts, verse, encoding)
+    if lyrics is not None:  # the others are left without words, so that they take the lead's
+        lead, others = with_lyrics(lead, lyrics), [with_lyrics(other, "") for other in others]
+    for warning in dict.fromkeys(warning for score in (lead, *others) for warning in score.warnings):
         print(warning, file=sys.stderr)
-    return score
+    return [lead, *others]

@@ -34,3 +34,8 @@ class Score:
     language: str | None = None  # if the file says
     warnings: tuple[str, ...] = ()
     pickup: float = 0.0  # quarter notes in an incomplete first bar, which starts at 0 s
+
+    @property
+    def name(self) -> str:
+        """Of the part in `notes`."""
+        return self.parts[self.part - 1] if self.parts else "Voice"

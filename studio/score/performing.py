@@ -1,75 +1,82 @@
-"""From the written sheet to the line that is sung: one part, one verse to a pass, and times in seconds."""
+"""From the written sheet to the lines that are sung: one verse to a pass, and times in seconds."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from studio.errors import InputError
+from studio.score.casting import PartName, borrow_words, choose_part, lead_of, vocal_parts
 from studio.score.editing import MAX_NOTES, MIN_NOTE_SECONDS, TEMPOS, TempoMap, check_count, checked, is_meter
+from studio.score.harmony import check_parts
 from studio.score.model import DEFAULT_TEMPO, Note, Score
 from studio.score.repeats import played
 from studio.score.sheet import MAX_LINES, MAX_VERSES, SLACK, Bar, Line, Sheet, Written, check_written, melody
 from studio.score.source import UNREADABLE, unknown_encoding
 
-_VOCAL = re.compile(
-    r"vo[ciz]|voix|vox|melod|sing|sopran|lead|gesang|canto|chant|歌|旋律|メロ|ボーカル|보컬|멜로디", re.I
-)
-
 Order = list[tuple[Bar, int]]
 
 
-def performed(sheet: Sheet, name: str, part: int | str | None, verse: int | None) -> Score:
+def performed(
+    sheet: Sheet, name: str, parts: Sequence[PartName] | None, verse: int | None
+) -> tuple[Score, ...]:
+    """A score for each of `parts`: with none, the lead, and with None, every vocal part.
+
+    The first holds the warnings, and all that is not sung as its accompaniment.
+    """
     lines = [line for line in sheet.lines if line.notes]
     offered = [line for line in lines if line.offered]
     if not offered:
         raise InputError(f"'{name}' has no notes to sing.")
     check_count(len(lines), MAX_LINES, "parts")
-    names, lead = _names(offered), _lead(offered)
-    chosen = lead if part is None else choose_part(names, part)
-    top, under = melody(offered[chosen].notes)
-    if not offered[chosen].syllables and _borrow_words(top, offered[lead].notes):
-        sheet.warnings.append(f"{names[chosen]} has no words of its own, and sings those of {names[lead]}.")
-    verses = _number_verses(top)
+    names = _names(offered)
+    cast = _cast(offered, names, parts, sheet.warnings)
+    verses = max(_number_verses(top) for top in cast.values())
     check_verse(verse, verses)
     order = _order(sheet, max(note.end for line in lines for note in line.notes))
-    tempos = _tempos(sheet, order)
-    clock = TempoMap(tempos)
-    sung = _timed(_apart(_joined(_unrolled(top, order, verse))), clock)
-    if any(UNREADABLE in (note.syllable or "") for note in sung):
+    common = _heading(sheet, order, names, verses)
+    clock = TempoMap(common.tempos)
+    first, *rest = scores = [
+        replace(common, notes=_timed(_apart(_joined(_unrolled(top, order, verse))), clock), part=at + 1)
+        for at, top in cast.items()
+    ]
+    if any(UNREADABLE in (note.syllable or "") for score in scores for note in score.notes):
         raise unknown_encoding(name)
-    others = under + [note for line in lines if line is not offered[chosen] for note in line.notes]
+    sung = {id(note) for top in cast.values() for note in top}
+    others = [note for line in lines for note in line.notes if id(note) not in sung]
     others = [replace(note, words={}) if note.words else note for note in others]
+    accompaniment = _timed(_joined(_unrolled(others, order, None)), clock)
+    first = replace(first, accompaniment=accompaniment, warnings=tuple(sheet.warnings))
+    return tuple(map(checked, [first, *rest]))
+
+
+def _cast(
+    lines: list[Line], names: Sequence[str], parts: Sequence[PartName] | None, warnings: list[str]
+) -> dict[int, list[Written]]:
+    """The notes that each singer takes, by the index of their line."""
+    lead = lead_of(lines)
+    chosen = vocal_parts(lines, lead) if parts is None else [choose_part(names, part) for part in parts]
+    check_parts(len(set(chosen or [lead])))
+    cast = {at: melody(lines[at].notes)[0] for at in chosen or [lead]}
+    for at, top in cast.items():
+        if not lines[at].syllables and borrow_words(top, lines[lead].notes):
+            warnings.append(f"{names[at]} has no words of its own, and sings those of {names[lead]}.")
+    return cast
+
+
+def _heading(sheet: Sheet, order: Order, names: tuple[str, ...], verses: int) -> Score:
+    """What all parts have in common."""
     meter = sheet.meter if sheet.meter and is_meter(*sheet.meter) else (4, 4)
-    score = Score(
-        notes=sung,
+    return Score(
+        notes=(),
         title="" if UNREADABLE in sheet.title else " ".join(sheet.title.split())[:200],
-        tempos=tempos,
+        tempos=_tempos(sheet, order),
         meter=meter,
-        accompaniment=_timed(_joined(_unrolled(others, order, None)), clock),
         parts=names,
-        part=chosen + 1,
         verses=verses,
         language=sheet.language,
-        warnings=tuple(sheet.warnings),
         pickup=round(sheet.pickup, 6) if sheet.pickup < 4 * meter[0] / meter[1] - SLACK else 0.0,
     )
-    return checked(score)
-
-
-def choose_part(names: Sequence[str], part: int | str) -> int:
-    """The index of the part with this number, this name, or a name that alone holds these letters."""
-    wanted = str(part).strip().casefold()
-    for matches in (
-        [at for at in range(len(names)) if str(at + 1) == wanted],
-        [at for at, name in enumerate(names) if name.casefold() == wanted],
-        [at for at, name in enumerate(names) if wanted in name.casefold() and not wanted.isdigit()],
-    ):
-        if len(matches) == 1:
-            return matches[0]
-    listed = ", ".join(f"{number} ({name})" for number, name in enumerate(names, 1))
-    raise InputError(f"There is no one part '{part}': choose from {listed}.")
 
 
 def check_verse(verse: int | None, verses: int) -> None:
@@ -84,28 +91,6 @@ def _names(lines: list[Line]) -> tuple[str, ...]:
         name if name and names.count(name) == 1 else f"{name or 'Part'} {number}"
         for number, name in enumerate(names, 1)
     )
-
-
-def _lead(lines: list[Line]) -> int:
-    """The first line with more than stray words, or else the first that is named like a voice."""
-    counts = [line.syllables for line in lines]
-    if most := max(counts):
-        return next(at for at, count in enumerate(counts) if count >= most / 5)
-    return next((at for at, line in enumerate(lines) if _VOCAL.search(line.name)), 0)
-
-
-def _borrow_words(notes: list[Written], lead: list[Written]) -> bool:
-    """A hymn prints its words once, for all the voices that move with the tune."""
-    worded = sorted((note for note in lead if note.words), key=lambda note: note.start)
-    starts = [note.start for note in notes]
-    places = [bisect_left(starts, note.start - SLACK) for note in worded]
-    pairs = [(notes[at], source) for at, source in zip(places, worded, strict=True) if at < len(notes)]
-    pairs = [(note, source) for note, source in pairs if note.start < source.end - SLACK]
-    if len(pairs) < 0.8 * len(worded):
-        return False
-    for note, source in pairs:
-        note.words = source.words
-    return bool(pairs)
 
 
 def _number_verses(notes: list[Written]) -> int:

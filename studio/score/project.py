@@ -11,13 +11,13 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from studio.errors import InputError
 from studio.files import StrPath, extension, replacing
 from studio.score.editing import checked
+from studio.score.harmony import MAX_PARTS
 from studio.score.model import Score
 from studio.score.source import read_bytes
 
 PROJECT_EXTENSION = ".melisma"
 FORMAT = "melisma-project"
 VERSION = 1
-MAX_SCORES = 16
 MAX_PROJECT_BYTES = 64_000_000
 
 T = TypeVar("T")
@@ -80,8 +80,8 @@ def open_project(path: StrPath) -> Project:
 
 def _project(data: object, name: str) -> Project:
     song = _validated(_Song, data, name)
-    if not 1 <= len(song.scores) <= MAX_SCORES:
-        raise InputError(f"{name} must hold from 1 to {MAX_SCORES} scores, not {len(song.scores)}.")
+    if not 1 <= len(song.scores) <= MAX_PARTS:
+        raise InputError(f"{name} must hold from 1 to {MAX_PARTS} scores, not {len(song.scores)}.")
     return Project(tuple(map(checked, song.scores)), song.settings)
 
 

@@ -31,6 +31,11 @@ class Written:
     def end(self) -> float:
         return self.start + self.length
 
+    @property
+    def has_syllable(self) -> bool:
+        """In any verse: a sign that only holds the note is not one."""
+        return any(word.text for word in self.words.values())
+
 
 @dataclass
 class Line:
@@ -42,7 +47,7 @@ class Line:
 
     @property
     def syllables(self) -> int:
-        return sum(any(word.text for word in note.words.values()) for note in self.notes)
+        return sum(note.has_syllable for note in self.notes)
 
 
 @dataclass

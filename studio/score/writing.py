@@ -39,7 +39,7 @@ def musicxml(score: Score) -> str:
     if score.language:
         _add(root, "defaults/lyric-language").set("xml:lang", score.language)
     listed = SubElement(_add(root, "part-list"), "score-part", id="P1")
-    _add(listed, "part-name", _part_name(score))
+    _add(listed, "part-name", score.name)
     _Staff(score).write(SubElement(root, "part", id="P1"))
     indent(root, " ")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{_NOT_XML.sub("", tostring(root, "unicode"))}\n'
@@ -179,10 +179,6 @@ def _velocity(level: float) -> float:
     return MEZZO_FORTE * 10 ** (level / 40)
 
 
-def _part_name(score: Score) -> str:
-    return score.parts[score.part - 1] if score.parts else "Voice"
-
-
 def _midi(score: Score) -> bytes:
     count, unit = score.meter
     header = [(0, mido.MetaMessage("track_name", name=score.title))]
@@ -194,7 +190,7 @@ def _midi(score: Score) -> bytes:
     for beat, tempo in score.tempos:
         header.append((round(beat * _MIDI_TICKS), mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(tempo))))
     clock = TempoMap(score.tempos)
-    tracks = [header, _events(score.notes, clock, _part_name(score), channel=0, program=53)]
+    tracks = [header, _events(score.notes, clock, score.name, channel=0, program=53)]
     if score.accompaniment:
         tracks.append(_events(score.accompaniment, clock, "Accompaniment", channel=1, program=0))
     file = io.BytesIO()

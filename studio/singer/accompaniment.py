@@ -1,6 +1,7 @@
 """A score's other parts on a plain, soft keyboard, to sing against."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,8 +14,17 @@ DECAY, RELEASE, LONGEST = 1.2, 0.08, 5.0  # seconds
 LEVEL = 0.3  # of the voice, for one key
 
 
-def played(notes: Sequence[Note], first: int, count: int, rms: float) -> np.ndarray:
-    """These samples of it. Any stretch joins the next exactly."""
+def played(notes: Sequence[Note], rms: float) -> Iterator[np.ndarray]:
+    """A few seconds at a time, up to the end of the last note. The notes must be in order."""
+    starts, step = [note.start for note in notes], int(LONGEST * SAMPLE_RATE)
+    samples = round((max(note.end for note in notes) + RELEASE) * SAMPLE_RATE)
+    for first in range(0, samples, step):
+        now = first / SAMPLE_RATE
+        near = notes[bisect_left(starts, now - LONGEST - RELEASE) : bisect_left(starts, now + LONGEST)]
+        yield _stretch(near, first, min(step, samples - first), rms)
+
+
+def _stretch(notes: Sequence[Note], first: int, count: int, rms: float) -> np.ndarray:
     audio = np.zeros(count, np.float32)
     for note in notes:
         length, struck = min(note.duration, LONGEST) + RELEASE, round(note.start * SAMPLE_RATE)
