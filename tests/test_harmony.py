@@ -68,6 +68,12 @@ def test_the_leads_held_notes_do_not_keep_a_plainer_part_from_its_words(hymn):
     assert words(studio.read_parts(hymn)[1]) == ["sun", "day"]
 
 
+def test_a_part_that_misses_half_a_word_holds_its_note_and_takes_no_other_verse(hymn):
+    lead = "V:1\nC D E F|G A2 z|\nw:a b c d na-ture\nw:e f g h so is\n"
+    hymn.write_text(f"X:1\nL:1/4\nK:C\n{lead}V:2\nC D E F|z A2 z|\n")
+    assert [words(studio.read_score(hymn, 2, verse))[3:] for verse in (1, 2)] == [["d", None], ["h", "is"]]
+
+
 def test_a_project_gives_back_its_parts_and_any_of_them_has_the_accompaniment(hymn):
     parts = studio.read_parts(hymn)
     save_project(path := hymn.with_suffix(".melisma"), parts, {})

@@ -57,7 +57,7 @@ def sing(
     backing: Annotated[Path | None, typer.Option(help="A recording to sing over.")] = None,
     backing_level: Annotated[float, typer.Option(help="Decibels from the singing, -30 to 12.")] = LEVEL,
     backing_offset: Annotated[
-        float, typer.Option(help="Seconds into the backing at which bar 1 begins.")
+        float, typer.Option(help="Seconds into the backing at which the score begins.")
     ] = 0.0,
     stems: Annotated[Path | None, typer.Option(help="A folder for a WAV file of each track.")] = None,
     seed: Seed = 0,

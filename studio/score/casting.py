@@ -8,6 +8,7 @@ from studio.errors import InputError
 from studio.score.editing import check_count
 from studio.score.harmony import partners, whole_words
 from studio.score.sheet import MAX_VERSES, Line, Written, melody
+from studio.score.syllables import Syllable
 
 PartName = int | str  # its number from 1, or its name
 
@@ -76,6 +77,9 @@ def borrow_words(notes: list[Written], lead: list[Written]) -> bool:
                 verses[verse][index] = word.joins_next
     check_count(len(verses), MAX_VERSES, "verses")
     for verse, joins in verses.items():
-        for at, index in whole_words(found, joins).items():
-            notes[at].words = notes[at].words | {verse: worded[index].words[verse]}
+        whole = whole_words(found, joins)
+        for at, index in found.items():
+            if index in joins:  # an empty syllable holds the note, where a missing one takes another verse's
+                word = worded[index].words[verse] if at in whole else Syllable("")
+                notes[at].words = notes[at].words | {verse: word}
     return bool(found)

@@ -58,9 +58,9 @@ def _cast(
     chosen = vocal_parts(lines, lead) if parts is None else [choose_part(names, part) for part in parts]
     check_parts(len(set(chosen or [lead])))
     cast = {at: melody(lines[at].notes)[0] for at in chosen or [lead]}
-    for at, top in cast.items():
-        if not lines[at].syllables and borrow_words(top, lines[lead].notes):
-            warnings.append(f"{names[at]} has no words of its own, and sings those of {names[lead]}.")
+    wordless = (at for at in cast if not lines[at].syllables)
+    if helped := [names[at] for at in wordless if borrow_words(cast[at], lines[lead].notes)]:
+        warnings.append(f"The words of {names[lead]} are sung in parts that have none: {', '.join(helped)}.")
     return cast
 
 
@@ -150,7 +150,7 @@ def _unrolled(notes: list[Written], order: Order, verse: int | None) -> list[Wri
     for bar, number, shift in _offsets(order):
         inside = notes[bisect_left(starts, bar.start - SLACK) : bisect_left(starts, bar.end - SLACK)]
         wanted = verse or number
-        there = {line for note in inside for line, word in note.words.items() if word.text}
+        there = {line for note in inside for line, word in note.words.items() if word.text is not None}
         if there and wanted != unfinished:
             wanted = max((line for line in there if line <= wanted), default=min(there))
         for note in inside:
