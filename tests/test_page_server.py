@@ -4,6 +4,7 @@ import socket
 import sys
 import threading
 import time
+from dataclasses import replace
 from subprocess import run
 
 import numpy as np
@@ -18,6 +19,7 @@ from studio.score.project import as_data
 from studio.server import launch
 from studio.singer.lyrics import syllables
 from studio.singing import song_settings
+from studio.take import Attention
 from studio.ui import desks as desks_module
 from studio.ui import jobs, routes, views
 from studio.ui.desks import KEPT_CLOSED, MOST_DESKS, Desks
@@ -207,3 +209,15 @@ def test_a_song_is_played_from_its_introduction_but_not_from_a_long_silence(desk
     lead = studio.Take(np.full(5 * 24000, level, np.float32), [], np.zeros(5 * 160), sung.settings)
     list(jobs.record_song(desk, Warmup(), 6, [lead, sung]))
     assert desk.reel.cue == pytest.approx(cue, abs=0.1)
+
+
+def test_a_song_gives_the_attention_of_the_phrase_at_a_moment(desks):
+    desk, plain = desks.of("a", "sing"), made_up(["la"])
+    looked = Attention(0.125, 0.25, ("l", "a"), np.array([[0.9, 0.0], [0.1, 1.0]]))
+    list(jobs.record_song(desk, Warmup(), 1, [plain]))
+    assert desk.reel.attention(0) == {"map": None, "from": 0, "to": None}
+    list(jobs.record_song(desk, Warmup(), 1, [replace(plain, attention=(looked,))] * 2))
+    second = plain.duration + 0.125
+    assert desk.reel.attention(0)["to"] == desk.reel.attention(99)["from"] == second
+    shown = {"start": second, "end": second + 0.125, "labels": ("l", "a"), "weights": [[90, 0], [10, 100]]}
+    assert desk.reel.attention(second)["map"] == shown

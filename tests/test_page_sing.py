@@ -1,15 +1,23 @@
+import io
 import re
+import zipfile
+from pathlib import Path
 from urllib.parse import unquote
 
 import httpx
 import numpy as np
 import pytest
+import soundfile
 from browsing import choose, finish, samples, speak
 from playwright.sync_api import expect
+from test_harmony import HYMN
 
+from studio.audio.output import wav_bytes
 from studio.score.model import Note, Score
 from studio.score.project import open_project, save_project
 from studio.score.reading import read_score
+
+FIRST_PROJECT = Path(__file__).with_name("version-1.melisma")  # never to be saved again
 
 
 @pytest.fixture
@@ -68,7 +76,7 @@ def test_the_first_click_sings_and_leaves_the_spoken_take(page, roll):
     assert np.median(pitch[-130:-60]) == pytest.approx(60, abs=0.5)
     expect(page.locator("#sing-player .transcript")).to_contain_text("Little paper boat")
     expect(page.locator("#sing-player .open-retake")).to_be_hidden()
-    expect(page.locator("#score .playhead")).to_be_visible()
+    expect(page.locator("#score .roll .playhead")).to_be_visible()
     page.wait_for_function("document.querySelector('.sung').getBBox().width > 500")
     curve, first, last = (
         roll.locator(part).bounding_box() for part in (".sung", ".note >> nth=0", ".note >> nth=-1")
@@ -189,7 +197,7 @@ def test_a_score_file_is_opened_by_part_and_verse_and_a_broken_one_loses_nothing
     for button in ("Export MusicXML", "Export MIDI"):
         notes = read_score(saved(page, button, tmp_path)).notes
         assert [(note.syllable, note.pitch) for note in notes] == [("thé", 72), ("au", 74), ("lait", 76)]
-    page.get_by_role("combobox", name="Part").select_option("2")
+    page.get_by_role("combobox", name="Part", exact=True).select_option("2")
     expect(lyrics).to_have_value("one two three")
     press(page, "Undo")
     expect(lyrics).to_have_value("thé au lait")
@@ -214,3 +222,69 @@ def test_a_long_song_draws_only_what_is_near_and_its_text_stays_text(page, roll,
     page.wait_for_function("document.querySelector('.notation img')?.naturalWidth")
     assert "&lt;img" in unquote(page.locator(".notation img").get_attribute("src"))
     assert page.evaluate("[window.ran, document.querySelector('img[src=x]')]") == [None, None]
+
+
+def test_parts_are_sung_together_over_a_track_and_come_back_as_stems_and_a_project(page, roll, tmp_path):
+    def stems():
+        with zipfile.ZipFile(saved(page, "Stems", tmp_path)) as archive:
+            return {name: soundfile.read(io.BytesIO(archive.read(name)))[0] for name in archive.namelist()}
+
+    def upload(name, data):
+        page.set_input_files("#backing [type=file]", {"name": name, "mimeType": "audio/wav", "buffer": data})
+
+    parts, notice = (
+        page.get_by_role("group", name="Sung parts").get_by_role("button"),
+        page.locator("#notice p"),
+    )
+    open_score(page, "hymn.abc", HYMN.encode())
+    expect(page.get_by_label("Lyrics")).to_have_value("sun-rise")
+    for keys in ["End", "ArrowUp"]:
+        roll.press(keys)
+    page.get_by_label("Add a part").select_option(label="Every vocal part")
+    expect(parts).to_have_text(["Soprano", "Alto", "Bass"])
+    expect(roll.get_by_role("option", name="rise, B♭4")).to_be_visible()
+    page.get_by_label("Add a part").select_option(label="A copy of this part")
+    expect(parts).to_have_count(4)
+    page.keyboard.press("Shift+ArrowDown")
+    press(page, "Alto")
+    press(page, "Remove part")
+    press(page, "Bass")
+    page.get_by_label("Sung by").select_option("silas")
+    page.get_by_role("button", name="Backing track").click()
+    upload("band.wav", wav_bytes(np.sin(np.arange(6 * 24000) / 20, dtype=np.float32) / 2, 24000))
+    expect(page.get_by_label("Track", exact=True)).to_have_value("band.wav")
+    upload("notes.wav", b"not a sound")
+    expect(notice).to_contain_text("'notes.wav'")
+    page.get_by_label("First bar at").fill("1")
+
+    assert np.median(sing(page)[1][200:280]) == pytest.approx(53, abs=0.3)
+    expect(page.locator("#sing-player .status")).to_contain_text("Wren, Silas")
+    tracks = stems()
+    assert [name[:-4] for name in tracks] == [
+        "1-Soprano",
+        "2-Bass",
+        "3-Harmony-1",
+        "accompaniment",
+        "backing",
+    ]
+    assert {len(track) for track in tracks.values()} == {5 * 24000}
+    assert np.abs(sum(tracks.values()) - samples(page))[99:-99].max() < 2e-4
+    scores, settings = open_project(path := saved(page, "Save project", tmp_path))
+    assert [score.notes[-1].pitch for score in scores] == [70, 53, 58]
+    assert [len(score.accompaniment) for score in scores] == [4, 0, 0]
+
+    page.reload()
+    page.get_by_role("tab", name="Sing").click()
+    expect(parts).to_have_text(["Soprano", "Bass", "Harmony 1"])
+    press(page, "New")
+    open_score(page, path.name, path.read_bytes())
+    expect(notice).to_contain_text("open 'band.wav' again")
+    assert open_project(saved(page, "Save project", tmp_path)) == (scores, settings)
+    assert (settings["voice 2"], settings["backing_offset"]) == ("silas", 1)
+
+
+def test_a_project_from_the_first_release_opens_whole(page, roll, tmp_path):
+    open_score(page, FIRST_PROJECT.name, FIRST_PROJECT.read_bytes())
+    expect(page.get_by_label("number input for Vibrato")).to_have_value("0.5")
+    before, after = open_project(FIRST_PROJECT), open_project(saved(page, "Save project", tmp_path))
+    assert after.scores == before.scores and after.settings.items() >= before.settings.items()

@@ -43,19 +43,38 @@ export function tempoMap(tempos) {
   };
 }
 
-export function fromData(data) {
-  const { beats } = tempoMap(data.tempos);
+// In the roll a score has `singers`, and `notes` are those of the one in view, whose own copy may be stale.
+export const singersOf = ({ singers, singer, notes }) => singers.with(singer, { ...singers[singer], notes });
+export const partName = ({ parts, part }) => parts[part - 1] ?? "Voice";
+
+// From a score for each part, of which the first has the tempo and the accompaniment.
+export function fromData(scores, voices = []) {
+  const [{ parts, part, ...lead }] = scores;
+  const { beats } = tempoMap(lead.tempos);
   const placed = ({ start, duration, ...note }) => ({
     ...note,
     id: newId(),
     from: exact(beats(start)),
     to: exact(beats(start + duration)),
   });
-  return { ...data, notes: data.notes.map(placed), accompaniment: data.accompaniment.map(placed) };
+  const singers = scores.map(({ parts = [], part = 1, language, notes }, index) => {
+    return { parts, part, language, voice: voices[index], notes: notes.map(placed) };
+  });
+  return { ...lead, singers, singer: 0, notes: singers[0].notes, accompaniment: lead.accompaniment.map(placed) };
 }
 
-export function asData({ source, ...score }) {
+// The part in view. For a file that holds one sung line, the others can be `played` with the accompaniment.
+export function asData({ source, singers, singer, ...score }, played = false) {
   const { seconds } = tempoMap(score.tempos);
   const timed = ({ id, from, to, ...note }) => ({ ...note, start: seconds(from), duration: seconds(to) - seconds(from) });
-  return { ...score, notes: score.notes.map(timed), accompaniment: score.accompaniment.map(timed) };
+  const { parts, part, language = score.language } = singers[singer];
+  const others = played ? singers.toSpliced(singer, 1).flatMap(({ notes }) => notes) : [];
+  const accompaniment = [...score.accompaniment, ...others.map((note) => ({ ...note, syllable: null }))];
+  return { ...score, parts, part, language, notes: score.notes.map(timed), accompaniment: accompaniment.map(timed) };
+}
+
+export function asParts(score) {
+  const alone = { accompaniment: [], warnings: [] };
+  const scores = singersOf(score).map(({ notes }, singer) => asData({ ...score, notes, singer, ...(singer && alone) }));
+  return { scores, voices: score.singers.map(({ voice }) => voice ?? "") };
 }

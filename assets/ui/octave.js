@@ -1,6 +1,6 @@
 // The octave that suits the voice, one click away.
 
-import { asData } from "./beats.js";
+import { asParts } from "./beats.js";
 import { song } from "./song.js";
 
 export function mount({ element, onValue, trigger }) {
@@ -10,7 +10,7 @@ export function mount({ element, onValue, trigger }) {
   function refresh() {
     clearTimeout(timer);
     if (!song.notes.length) return show({});
-    timer = setTimeout(() => trigger("submit", { score: asData({ ...song.score, accompaniment: [] }) }), 300);
+    timer = setTimeout(() => trigger("submit", { score: asParts({ ...song.score, accompaniment: [] }).scores[0] }), 300);
   }
 
   function show({ voice, suggested, transpose }) {

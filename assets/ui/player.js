@@ -103,9 +103,13 @@ function retakes(part, deck, current) {
 function downloads(part, deck) {
   const [format, rate] = [part(".format"), part(".rate")];
   format.onchange = () => (rate.disabled = Boolean(format.selectedOptions[0].closest(".captions")));
-  part(".download").onclick = async () => {
-    if (!(await deck.run("export", { suffix: format.value, rate: Number(rate.value) }))) return;
+
+  async function save(job, { target }) {
+    if (!(await deck.run(job, { suffix: format.value, rate: Number(rate.value) }))) return;
     download(route(deck.path("download")));
-    part(".download").focus({ preventScroll: true });
-  };
+    target.focus({ preventScroll: true });
+  }
+
+  part(".download").onclick = (event) => save("export", event);
+  part(".stems").onclick = (event) => save("stems", event);
 }

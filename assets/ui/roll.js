@@ -108,6 +108,8 @@ export class Roll {
     this.#drawBars(first, last);
     const stroke = ({ from, to, pitch }) => `M${this.x(from) + 1} ${this.y(pitch)}H${this.x(to) - 1}`;
     this.part(".backing").setAttribute("d", song.score.accompaniment.filter(near).map(stroke).join(""));
+    const others = song.score.singers.toSpliced(song.score.singer, 1).flatMap(({ notes }) => notes.filter(near));
+    this.part(".others").setAttribute("d", others.map(stroke).join(""));
     this.part(".bends").setAttribute("d", song.notes.filter(near).map((note) => this.#bend(note)).join(""));
     for (const layer of this.layers) layer(first, last);
   }

@@ -1,10 +1,12 @@
 // The score's card: its files, the roll with its tools, and the notation.
 
-import { barLength } from "./beats.js";
+import { attention } from "./attention.js";
+import { asParts, barLength, fromData } from "./beats.js";
 import { deckOf } from "./deck.js";
 import { gestures } from "./gestures.js";
 import { keys, typing } from "./keys.js";
 import { notation } from "./notation.js";
+import { parts } from "./parts.js";
 import { place, Roll } from "./roll.js";
 import { exportAs, opening, save } from "./scorefile.js";
 import { BLANK, song } from "./song.js";
@@ -21,33 +23,34 @@ export function mount({ element, initial, onValue, trigger }) {
 
   gestures(roll, () => part(".score").dataset.mode === "pitch", type);
   keys(roll, { type, play });
-  modes(part);
+  attention(part(".attention"), deck, modes(part));
   tools(part, roll);
   heading(part);
   inspector(part, type);
   notation(part(".notation"));
-  opening(part, initial.largest, (settings) => trigger("apply", { settings }));
+  parts(part, initial.voices, opening(part, initial.largest, (settings) => trigger("apply", { settings })));
 
   document.addEventListener("melisma-sing", async () => {
-    const score = await song.data();
+    await song.finish();
     sent = song.score;
-    trigger("submit", { score });
+    trigger("submit", { ...asParts(sent), follow: sent.singer + 1 });
   });
-  part(".save").onclick = async () => trigger("download", { score: await song.data() });
+  part(".save").onclick = () => song.finish().then(() => trigger("download", asParts(song.score)));
   for (const button of element.querySelectorAll(".export")) button.onclick = () => exportAs(button.value);
   part(".new").onclick = () => {
-    song.open(BLANK);
+    song.open(fromData([BLANK]));
     roll.sheet.focus({ preventScroll: true });
   };
 
   song.begin(initial.first);
   onValue(({ score, how, project }) => {
-    if (score) song.open(score);
+    if (score) song.open(fromData([score]));
     if (how) expect({ ...how, score: sent });
     if (project) save(project.text, project.suffix);
   });
 }
 
+// Returns a function that offers the attention view, or takes it away.
 function modes(part) {
   const buttons = [...part(".modes").children];
   for (const button of buttons) {
@@ -56,6 +59,11 @@ function modes(part) {
       for (const other of buttons) other.setAttribute("aria-pressed", other === button);
     };
   }
+  const view = part(".modes [value=attention]");
+  return (isOffered) => {
+    view.hidden = !isOffered;
+    if (!isOffered && part(".score").dataset.mode === view.value) buttons[0].click();
+  };
 }
 
 function tools(part, roll) {

@@ -1,5 +1,6 @@
 // Scores and projects, in and out. The browser keeps an opened file, and sends it again for another part or verse.
 
+import { fromData, singersOf } from "./beats.js";
 import { ask, download, make, tell } from "./common.js";
 import { encodings } from "./encodings.js";
 import { song } from "./song.js";
@@ -7,34 +8,57 @@ import { song } from "./song.js";
 const CHOICES = ["part", "verse", "encoding"];
 
 // No more than `largest` bytes of a file are sent, so that a huge one is refused at once.
+// Returns a function that adds the file's part of a number to those being sung, or with null every vocal part.
 export function opening(part, largest, applySettings) {
   const picker = part(".picker");
   let failed = null; // the last file tried, if it could not be read
   let tries = 0;
 
-  async function read(source) {
-    const { file, ...choices } = source;
+  const inFile = () => song.score.singers.filter((singer) => singer.inFile);
+  const asQuery = (singers) => singers.map(({ part }) => ["part", part]);
+
+  // Nothing, if it fails or another has been asked for since.
+  async function read(source, more) {
+    const { file, verse, encoding } = source;
     const mine = ++tries;
     part(".about").textContent = `Reading ${file.name}…`;
     try {
-      const query = Object.entries({ name: file.name, ...choices }).filter(([, value]) => value);
-      const { score, settings } = await (await ask("scores/open", query, file.slice(0, largest))).json();
-      if (mine !== tries) return;
-      failed = null;
-      song.open(score, settings ? undefined : source);
-      if (settings) applySettings(settings);
+      const query = [...Object.entries({ name: file.name, verse, encoding }).filter(([, value]) => value), ...more];
+      const answer = await (await ask("scores/open", query, file.slice(0, largest))).json();
+      return mine === tries ? answer : null;
     } catch (error) {
       if (mine === tries) failed = { ...source, problem: error.message };
+      show();
+      return null;
     }
-    show();
+  }
+
+  async function open(source, singers) {
+    const { scores, settings } = (await read(source, asQuery(singers))) ?? {};
+    if (!scores) return;
+    if (!settings) return song.open({ ...ofFile(scores, singers), source: { ...source, parts: scores[0].parts } });
+    song.open(fromData(scores, scores.map((_, index) => settings[`voice ${index + 1}`]?.toString())));
+    applySettings(settings);
+  }
+
+  // The parts already there keep their edits, and the file is timed by its own tempo.
+  async function add(number) {
+    const { source } = song.score;
+    const vocal = number ? [{ part: number }] : (await read(source, [["harmony", true]]))?.scores;
+    const { scores } = (vocal && (await read(source, asQuery([...inFile(), ...vocal])))) ?? {};
+    if (!scores || source !== song.score.source) return;
+    const { singers, accompaniment, warnings, verses } = ofFile(scores, []);
+    const added = singers.slice(inFile().length);
+    if (!added.length) tell("No other part of the file seems to be for a voice: add one by its name.");
+    song.cast([...singersOf(song.score), ...added], song.score.singer, { accompaniment, warnings, verses });
   }
 
   function show() {
     const source = failed ?? song.score.source;
     const isOwn = source && source.file === song.score.source?.file;
-    const { parts = [], verses = 1, warnings = [] } = song.score;
+    const { singers, verses = 1, warnings = [] } = song.score;
     const lists = {
-      part: isOwn ? parts : [],
+      part: isOwn && singers.length === 1 ? song.score.source.parts : [],
       verse: Array.from({ length: isOwn ? verses : 0 }, (_, index) => index + 1),
     };
     for (const [name, labels] of Object.entries(lists)) {
@@ -42,7 +66,7 @@ export function opening(part, largest, applySettings) {
       part(`.${name}`).parentElement.hidden = labels.length < 2;
     }
     if (isOwn && verses > 1) part(".verse").prepend(new Option("Each in turn", ""));
-    part(".part").value = source?.part ?? song.score.part;
+    part(".part").value = singers[0].part;
     part(".verse").value = source?.verse ?? "";
     part(".encoding").value = source?.encoding ?? "";
     part(".source").hidden = !source;
@@ -63,17 +87,24 @@ export function opening(part, largest, applySettings) {
   for (const name of CHOICES) {
     part(`.${name}`).onchange = ({ target }) => {
       const { problem, ...source } = failed ?? song.score.source;
-      read({ ...source, ...(name === "part" && { verse: "" }), [name]: target.value });
+      if (name === "part") open({ ...source, verse: "" }, [{ part: target.value }]);
+      else open({ ...source, [name]: target.value }, source.file === song.score.source?.file ? inFile() : []);
     };
   }
   part(".open").onclick = () => picker.click();
   picker.onchange = () => {
-    if (picker.files.length) read({ file: picker.files[0] });
+    if (picker.files.length) open({ file: picker.files[0] }, []);
     picker.value = "";
   };
   part(".forget").onclick = forget;
   song.on("open", forget);
   song.on("edit", show);
+  return add;
+}
+
+function ofFile(scores, before) {
+  const score = fromData(scores, before.map(({ voice }) => voice));
+  return { ...score, singers: score.singers.map((singer) => ({ ...singer, inFile: true })) };
 }
 
 export function save(data, suffix) {
@@ -85,7 +116,7 @@ export function save(data, suffix) {
 
 export async function exportAs(suffix) {
   try {
-    save(await (await ask("scores/export", {}, { score: await song.data(), suffix })).blob(), suffix);
+    save(await (await ask("scores/export", {}, { score: await song.data(true), suffix })).blob(), suffix);
   } catch (error) {
     tell(error.message);
   }

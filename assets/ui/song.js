@@ -1,16 +1,16 @@
 // The score being edited, as the Sing tab's widgets share it. Scores and notes are never changed in place.
-// Events: "draw" when anything in view may differ, "edit" when a change is kept, "open" for another score.
+// Events: "draw" when anything in view may differ, "edit" when a change is kept, "open" for another score or part.
 
-import { asData, exact, fromData, newId } from "./beats.js";
+import { asData, asParts, exact, fromData, newId } from "./beats.js";
 
-const DRAFT = "melisma score";
+const DRAFT = "melisma song";
 const UNDOS = 200;
 
 export const [LOWEST, HIGHEST] = [24, 108];
 export const BLANK = { notes: [], accompaniment: [], tempos: [[0, 100]], meter: [4, 4], pickup: 0, title: "" };
 
 class Song extends EventTarget {
-  score = fromData(BLANK);
+  score = fromData([BLANK]);
   chosen = new Set(); // ids
   cursor = null; // the id of the note that the keys act from
   snap = 0.5; // quarter notes
@@ -36,19 +36,28 @@ class Song extends EventTarget {
     for (const name of events.split(" ")) this.addEventListener(name, listener);
   }
 
-  async data() {
+  async finish() {
     for (const finish of this.unfinished) await finish();
-    return asData(this.score);
+  }
+
+  async data(played) {
+    await this.finish();
+    return asData(this.score, played);
   }
 
   begin(example) {
-    const draft = sessionStorage.getItem(DRAFT);
-    this.#become(fromData(draft ? JSON.parse(draft) : example), "open");
+    const { scores, voices } = JSON.parse(sessionStorage.getItem(DRAFT)) ?? { scores: [example] };
+    this.#become(fromData(scores, voices), "open");
   }
 
-  open(data, source) {
-    this.score = { ...fromData(data), source };
+  open(score) {
+    this.score = score;
     this.change({}, "open");
+  }
+
+  // These are the parts now, and the roll shows one of them.
+  cast(singers, singer, fields = {}) {
+    this.change({ ...fields, singers, singer, notes: singers[singer].notes }, "open");
   }
 
   // Shown, but not kept until `keep`.
@@ -106,14 +115,14 @@ class Song extends EventTarget {
   #travel(from, to) {
     if (!from.length) return;
     to.push(this.#kept);
-    const isOther = from.at(-1).accompaniment !== this.#kept.accompaniment;
+    const isOther = ["accompaniment", "singer"].some((field) => from.at(-1)[field] !== this.#kept[field]);
     this.#become(from.pop(), isOther ? "open" : undefined);
   }
 
   #become(score, event) {
     this.score = this.#kept = score;
     try {
-      sessionStorage.setItem(DRAFT, JSON.stringify(asData(score)));
+      sessionStorage.setItem(DRAFT, JSON.stringify(asParts(score)));
     } catch {
       sessionStorage.removeItem(DRAFT); // too long to keep, and an older one would mislead
     }

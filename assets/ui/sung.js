@@ -15,6 +15,8 @@ export function sung(roll, deck) {
   let take = null;
 
   const isShown = () => take?.score.accompaniment === song.score.accompaniment; // the same song, however edited
+  const partOf = ({ singers, singer }) => singers[singer].parts;
+  const isFollowed = () => partOf(take.score) === partOf(song.score);
   const beatsAt = (seconds) => take.map.beats(seconds * take.tempo);
   const secondsAt = (beats) => take.map.seconds(beats) / take.tempo;
 
@@ -62,7 +64,7 @@ export function sung(roll, deck) {
     roll.reveal({ from, to: from + 0.5, pitch: song.notes.find(({ to }) => to > from)?.pitch });
   }
 
-  roll.layers.push(place, (first, last) => curve.setAttribute("d", isShown() ? trace(first, last) : ""));
+  roll.layers.push(place, (first, last) => curve.setAttribute("d", isShown() && isFollowed() ? trace(first, last) : ""));
   roll.part(".ruler").onclick = (event) => isShown() && deck.sound.seek(secondsAt(roll.pointed(event).beats));
   deck.on("state", load);
   deck.on("move", follow);

@@ -9,6 +9,8 @@ from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+
 from studio.errors import InputError
 from studio.ui.reel import GoneError, Reel
 from studio.ui.sources import Source
@@ -52,6 +54,7 @@ class Desk:
         self.token = secrets.token_urlsafe(16)  # the only way to it from a browser
         self.folder = desks.folder
         self.document: Source | None = None
+        self.recordings: dict[str, np.ndarray] = {}  # uploaded, by name
         self.reel: Reel | None = None
         self.job: Job | None = None
         self.expires = 0.0

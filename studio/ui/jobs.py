@@ -15,6 +15,7 @@ from studio.grid import SAMPLE_RATE
 from studio.settings import Settings
 from studio.ui.desks import Desk, Steps
 from studio.ui.reel import LEAD, Kind, Reel
+from studio.ui.songs import SongReel
 from studio.ui.sources import Source
 from studio.ui.warmup import Warmup
 
@@ -89,7 +90,7 @@ def _blocks(reel: Reel, start: int, end: float, sentences_added: int = 0) -> Ite
 @contextmanager
 def _draft(desk: Desk, settings: Settings, kind: Kind) -> Iterator[Reel]:
     """A new reel, removed unless the desk has loaded it."""
-    reel = Reel(desk.folder, settings, kind)
+    reel = SongReel(desk.folder, settings) if kind == "song" else Reel(desk.folder, settings, kind)
     try:
         yield reel
     finally:

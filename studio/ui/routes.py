@@ -19,6 +19,7 @@ from studio.grid import ENVELOPE_RATE, SAMPLE_RATE
 from studio.ui import jobs, scores, views
 from studio.ui.desks import Desk, Desks
 from studio.ui.reel import GoneError, Reel
+from studio.ui.songs import SongReel
 from studio.ui.warmup import Warmup
 from studio.ui.widgets import PREFIX, UI
 
@@ -66,6 +67,15 @@ async def _reel(desk: TheDesk, take: str) -> Reel:
 
 
 TheReel = Annotated[Reel, Depends(_reel)]
+
+
+async def _song(reel: TheReel) -> SongReel:
+    if not isinstance(reel, SongReel):
+        raise InputError("That take is not a song.")
+    return reel
+
+
+TheSong = Annotated[SongReel, Depends(_song)]
 Seconds = Annotated[float, Query(ge=0, allow_inf_nan=False)]
 
 
@@ -123,6 +133,16 @@ def transcript(reel: TheReel, at: Seconds) -> views.Json:
 @router.get("/desks/{token}/{take}/plot")
 def plot(reel: TheReel, at: Seconds, span: Annotated[float, Query(ge=1, le=30)]) -> views.Json:
     return views.plot(reel, at, span)
+
+
+@router.get("/desks/{token}/{take}/attention")
+def attention(song: TheSong, at: Seconds) -> Response:
+    return JSONResponse(song.attention(at))
+
+
+@router.post("/desks/{token}/{take}/stems")
+def stems(desk: TheDesk, song: TheSong, rate: Annotated[int, Body(embed=True)]) -> None:
+    desk.start("Saving", song.export_stems(rate))
 
 
 @router.post("/desks/{token}/{take}/retake")

@@ -8,13 +8,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Request
+from fastapi import APIRouter, Body, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import Response
 
 from studio.errors import InputError
 from studio.files import extension
 from studio.score.editing import with_lyrics
+from studio.score.harmony import check_parts, unsung
+from studio.score.model import Score
 from studio.score.project import (
     MAX_PROJECT_BYTES,
     PROJECT_EXTENSION,
@@ -23,7 +25,7 @@ from studio.score.project import (
     open_project,
     save_project,
 )
-from studio.score.reading import SCORE_FORMATS, read_score
+from studio.score.reading import SCORE_FORMATS, read_parts
 from studio.score.writing import EXPORT_FORMATS, write_score
 from studio.ui.engraving import engraved
 from studio.ui.plots import Json
@@ -40,7 +42,8 @@ SentScore = Annotated[Any, Body(embed=True)]
 async def open_score(
     request: Request,
     name: str,
-    part: int | None = None,
+    part: Annotated[list[int] | None, Query()] = None,
+    harmony: bool = False,
     verse: int | None = None,
     encoding: str | None = None,
 ) -> Json:
@@ -49,20 +52,22 @@ async def open_score(
         data += chunk
         if len(data) > LARGEST_READ:
             break
-    return await run_in_threadpool(_opened, name, data, part, verse, encoding)
+    parts = part or (None if harmony else [])
+    return await run_in_threadpool(_opened, name, data, parts, verse, encoding)
 
 
-def _opened(name: str, data: bytearray, part: int | None, verse: int | None, encoding: str | None) -> Json:
+def _opened(
+    name: str, data: bytearray, parts: list[int] | None, verse: int | None, encoding: str | None
+) -> Json:
     suffix = extension(name, SCORE_FORMATS, "a score")
     stem = re.sub(r'[\x00-\x1f"*/:<>?\\|]', " ", Path(name).stem)[:60]  # it may become the title
     with _scratch(stem + suffix) as path:
         path.write_bytes(data)
         if suffix != PROJECT_EXTENSION:
-            return {"score": as_data(read_score(path, part, verse, encoding))}
-        (score, *others), settings = open_project(path)
-    if others:
-        score = replace(score, warnings=(*score.warnings, "Only the first of the project's scores is open."))
-    return {"score": as_data(score), "settings": settings}
+            return {"scores": [as_data(score) for score in read_parts(path, parts, verse, encoding)]}
+        scores, settings = open_project(path)
+    lead = replace(scores[0], accompaniment=tuple(unsung(scores)))
+    return {"scores": [as_data(score) for score in (lead, *scores[1:])], "settings": settings}
 
 
 @router.post("/lyrics")
@@ -84,9 +89,16 @@ def notation(score: SentScore, width: Annotated[int, Body(ge=120, le=2000)]) -> 
     return engraved(from_data(score), width)
 
 
-def project_file(score: object, settings: dict[str, Any]) -> Json:
+def sent_scores(data: object) -> list[Score]:
+    """The parts of the song in the roll."""
+    parts = data if isinstance(data, list) else []
+    check_parts(len(parts))
+    return [from_data(part) for part in parts]
+
+
+def project_file(scores: object, settings: dict[str, Any]) -> Json:
     with _scratch(f"song{PROJECT_EXTENSION}") as path:
-        save_project(path, [from_data(score)], settings)
+        save_project(path, sent_scores(scores), settings)
         return {"text": path.read_text(encoding="utf-8"), "suffix": PROJECT_EXTENSION}
 
 

@@ -11,6 +11,7 @@ from studio.score.project import as_data, from_data
 from studio.singer.lyrics import lyric
 from studio.singing import WIDEST_TRANSPOSE, stream_song, suggested_transpose
 from studio.ui import jobs, scores
+from studio.ui.backing import BackingPicker
 from studio.ui.desks import Desks
 from studio.ui.tunes import tunes
 from studio.ui.voices import AUTO, VoicePicker, greeting
@@ -35,12 +36,13 @@ class SingTab:
                 self.voices = VoicePicker(PREFIX)
                 self._lay_out_manner()
                 self.button = gr.Button("Sing", variant="primary", elem_id="sing", elem_classes="go")
+                with gr.Accordion("Backing track", open=False, elem_classes="drawer"):
+                    self.backing = BackingPicker(desks, notice)
                 with gr.Accordion("Blend two voices", open=False, elem_classes="drawer"):
                     self.voices.add_blend()
             with gr.Column(elem_classes="results"):
-                self.score = widget(
-                    "score", value={"first": as_data(examples[0]), "largest": scores.LARGEST_READ}
-                )
+                start = {"first": as_data(examples[0]), "largest": scores.LARGEST_READ}
+                self.score = widget("score", value=start | {"voices": self.voices.choices})
                 self.player = widget("player", PREFIX)
         self._connect()
 
@@ -60,12 +62,16 @@ class SingTab:
 
     def _connect(self) -> None:
         voices, on = self.voices, self._notice.on
-        self._saved = self.manner | {
-            "voice": voices.first,
-            "blend": voices.second,
-            "share": voices.share,
-            "language": voices.language,
-        }
+        self._saved = (
+            self.manner
+            | self.backing.controls
+            | {
+                "voice": voices.first,
+                "blend": voices.second,
+                "share": voices.share,
+                "language": voices.language,
+            }
+        )
         controls, singer = set(self._saved.values()), {*voices.inputs, self.transpose}
         announce([self.button.click], "sing")
         announce([control.change for control in singer], "singer")  # type: ignore[attr-defined]
@@ -82,13 +88,19 @@ class SingTab:
         return {self.score: news(score=as_data(tune)), self.voices.language: AUTO}
 
     def _sing(self, values: Values, request: gr.Request, event: gr.EventData) -> Values:
-        score = from_data(event.score)
+        parts = scores.sent_scores(event.scores)
+        others = (named_voice(str(name)) if name else None for name in event.voices[1:])
         options = {name: values[control] for name, control in self.manner.items()}
         pieces = stream_song(
-            score, self._voice(values, score), language=self.voices.chosen_language(values), **options
+            parts,
+            [self._voice(values, parts[0]), *others],
+            language=self.voices.chosen_language(values),
+            follow=event.follow,
+            **options,
+            **self.backing.options(values, request),
         )
         desk = self._desks.of(request.session_hash, "sing")
-        seconds = score.notes[-1].end / options["tempo"]
+        seconds = max(part.notes[-1].end for part in parts) / options["tempo"]
         desk.start("Singing", jobs.record_song(desk, self._warmup, seconds, pieces))
         return {self.player: news(desk=desk.token), self.score: news(how=options)}
 
@@ -116,9 +128,10 @@ class SingTab:
         settings = {
             name: values[control] for name, control in self._saved.items() if values[control] is not None
         }
-        return {self.score: news(project=scores.project_file(event.score, settings))}
+        settings |= {f"voice {number}": name for number, name in enumerate(event.voices[1:], 2) if name}
+        return {self.score: news(project=scores.project_file(event.scores, settings))}
 
-    def _restore(self, _: Values, event: gr.EventData) -> Values:
+    def _restore(self, _: Values, request: gr.Request, event: gr.EventData) -> Values:
         restored, refused = {}, []
         for name, control in self._saved.items():
             value = event.settings.get(name, control.value)
@@ -128,6 +141,9 @@ class SingTab:
                 refused.append(f"{name} {value!r:.40}")
         if refused:
             text = f"The project is open, but these of its settings are not available: {', '.join(refused)}."
+            restored[self._notice.widget] = news(text=text)
+        elif self.backing.is_missing(track := restored[self.backing.name], request):
+            text = f"A project does not hold its backing track: open '{track}' again under Backing track."
             restored[self._notice.widget] = news(text=text)
         return restored
 
@@ -141,4 +157,6 @@ def _can_hold(control: Any, value: object) -> bool:
         return isinstance(value, int | float) and control.minimum <= value <= control.maximum
     if isinstance(control, gr.Dropdown):
         return value in [choice for _, choice in control.choices]
-    return isinstance(value, bool)
+    if isinstance(control, gr.Number):
+        return isinstance(value, int | float)
+    return isinstance(value, str if isinstance(control, gr.Textbox) else bool)

@@ -23,9 +23,9 @@ class VoicePicker:
     """With the language, which the automatic voice follows."""
 
     def __init__(self, prefix: str = "") -> None:
-        self._choices = _choices()
+        self.choices = _choices()
         with gr.Row(elem_classes="line"):
-            choices = [("Automatic: suits the language", AUTOMATIC), *self._choices]
+            choices = [("Automatic: suits the language", AUTOMATIC), *self.choices]
             self.first = gr.Dropdown(choices, value=AUTOMATIC, label="Voice", elem_id=f"{prefix}voice")
             self.preview = widget("preview", prefix)
         languages = [("Auto", AUTO), *((name, code) for code, name in LANGUAGES.items())]
@@ -34,7 +34,7 @@ class VoicePicker:
     def add_blend(self) -> None:
         with gr.Row(elem_classes="line"):
             self.second = gr.Dropdown(
-                [("No other voice", NONE), *self._choices], value=NONE, label="Blend with"
+                [("No other voice", NONE), *self.choices], value=NONE, label="Blend with"
             )
             self.share = gr.Slider(5, 95, 50, step=5, label="Its share, %")
 
