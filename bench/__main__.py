@@ -4,8 +4,8 @@ import argparse
 import importlib
 from pathlib import Path
 
-PARTS = ["speed", "page", "quality", "voices", "resynthesis", "timing", "languages", "singing"]
-NEED_DATA = ("resynthesis", "singing")
+PARTS = ["speed", "page", "quality", "voices", "resynthesis", "timing", "languages", "singing", "nuance"]
+NEED_DATA = ("resynthesis", "singing", "nuance")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))

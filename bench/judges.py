@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import jiwer
 import numpy as np
+import parselmouth
 import soxr
 import torch
 
@@ -24,6 +25,13 @@ def _heard(audio: np.ndarray, rate: int) -> np.ndarray:
     """At the judges' rate and at one level, so that loudness wins nothing."""
     audio = soxr.resample(audio.astype(np.float32), rate, RATE)
     return np.clip(audio * 0.06 / max(float(audio.std()), 1e-6), -1, 1)
+
+
+def praat_pitch(audio: np.ndarray, rate: int, highest: float = 1200) -> tuple[np.ndarray, np.ndarray]:
+    """Times 5 ms apart, and MIDI pitches that are NaN where Praat hears no voice."""
+    track = parselmouth.Sound(audio.astype(float), rate).to_pitch(0.005, 70, highest)
+    hertz = track.selected_array["frequency"]
+    return track.xs(), 69 + 12 * np.log2(np.where(hertz > 0, hertz, np.nan) / 440)
 
 
 @cache

@@ -1,30 +1,26 @@
 """Tuning, level, timing and words of sung audio, in a low and a high voice."""
 
 import time
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
-import parselmouth
+from scipy.ndimage import maximum_filter
+from scipy.signal import butter, sosfilt
 
 import studio
 from bench.common import lines, row, table
-from bench.judges import error_rate, transcribe
+from bench.judges import error_rate, praat_pitch, transcribe
 from bench.songs import tune
 from studio.grid import SAMPLE_RATE
 from studio.library import DEFAULTS
 from studio.score.model import Note, Score
 from studio.singing import suggested_transpose
+from studio.timing import STOPS
 
 SONGS = ["musicxml/foster_jeanie.mxl", "musicxml/schubert_heidenroeslein.mxl", "abc/amazing_grace.abc"]
 LOW = {"en": "silas", "ja": "ren", "zh": "weiming", "ko": "minjun"}
 VOICELESS = "ptkfsʃʧθ"
-
-
-def _pitch(take: studio.Take) -> tuple[np.ndarray, np.ndarray]:
-    """Praat's times and MIDI pitches, NaN where it hears no voice."""
-    track = parselmouth.Sound(take.audio.astype(float), SAMPLE_RATE).to_pitch(0.005, 70, 1200)
-    hertz = track.selected_array["frequency"]
-    return track.xs(), 69 + 12 * np.log2(np.where(hertz > 0, hertz, np.nan) / 440)
 
 
 def _song(score: Score, voice: str) -> list[str]:
@@ -32,7 +28,7 @@ def _song(score: Score, voice: str) -> list[str]:
     began = time.perf_counter()
     take = studio.sing(score, voice, transpose=shift)
     speed = take.duration / (time.perf_counter() - began)
-    times, pitches = _pitch(take)
+    times, pitches = praat_pitch(take.audio, SAMPLE_RATE)
     voiced = ~np.isnan(pitches)
     heard = [pitches[voiced & (times > note.start) & (times < note.end)] for note in score.notes]
     in_tune = [
@@ -46,8 +42,34 @@ def _song(score: Score, voice: str) -> list[str]:
         for word in take.words
         if word.phonemes[0] in VOICELESS and word.phonemes[1] in "ˈˌ"
     ]
-    late = [np.abs(onsets - beat).min() for beat in after_voiceless]
-    return [f"{np.mean(in_tune):.1%} of {len(in_tune)}", f"{1000 * np.mean(late):.0f} ms", f"{speed:.0f}"]
+    late = np.array([onsets[np.abs(onsets - beat).argmin()] - beat for beat in after_voiceless]) * 1000
+    first, last = np.array_split(late, 2)
+    return [
+        f"{np.mean(in_tune):.1%} of {len(in_tune)}",
+        f"{np.abs(late).mean():.0f} ms",
+        f"{np.median(last) - np.median(first):+.0f} ms",
+        f"{_clicks(take)}",
+        f"{speed:.0f}",
+    ]
+
+
+def _clicks(take: studio.Take) -> int:
+    """Audible milliseconds of treble that stand 15 dB over all from 3 to 20 ms away on either side.
+
+    The burst of a stop is meant to be one, and is not counted.
+    """
+    treble = sosfilt(butter(4, 6000, "highpass", fs=SAMPLE_RATE, output="sos"), take.audio)
+    power = np.square(treble[: len(treble) // 24 * 24]).reshape(-1, 24).mean(axis=1)
+    around = maximum_filter(power, footprint=np.abs(np.arange(-20, 21)) >= 3)
+    for stop in (phoneme for phoneme in take.phonemes if phoneme.symbol in STOPS):
+        power[int(1000 * stop.start) : int(1000 * stop.end) + 30] = 0
+    return int(((power > 30 * around) & (power > 1e-6)).sum())
+
+
+def _long_note(voice: str, pitch: int) -> str:
+    audio = studio.sing(Score((Note("far", pitch, 0.5, 8),)), voice).audio[SAMPLE_RATE : 8 * SAMPLE_RATE]
+    cents = [100 * np.nanmedian(part) for part in np.array_split(praat_pitch(audio, SAMPLE_RATE)[1], 14)]
+    return f"{np.ptp(cents):.0f} cents, {np.ptp(20 * np.log10(audio.reshape(14, -1).std(axis=1))):.1f} dB"
 
 
 def _range(voice: str, lowest: int) -> str:
@@ -60,29 +82,52 @@ def _range(voice: str, lowest: int) -> str:
     return f"{np.ptp(20 * np.log10(levels)):.1f} dB"
 
 
-def words_heard(lyrics: list[str], language: str) -> float:
-    """Lines take turns between the voices, and Whisper hears three at a time."""
-    voices = [(LOW[language], 46), (DEFAULTS.get(language, "wren"), 58)]
-    clips = []
-    for at in range(0, len(lyrics), 3):
-        voice, lowest = voices[at // 3 % 2]
-        takes = (
-            studio.sing(tune(words, lowest, at + i), voice, language=language)
-            for i, words in enumerate(lyrics[at : at + 3])
-        )
-        clips.append(studio.Take.join(takes).audio)
-    return error_rate([" ".join(lyrics)], [" ".join(transcribe(clips, SAMPLE_RATE, language))], language)
+def _errors(lyrics: list[str], clips: list[np.ndarray], language: str) -> str:
+    """Whisper hears three lines at a time."""
+    windows = [np.concatenate(clips[at : at + 3]) for at in range(0, len(clips), 3)]
+    heard = " ".join(transcribe(windows, SAMPLE_RATE, language))
+    return f"{error_rate([' '.join(lyrics)], [heard], language):.1%}"
+
+
+def _sung(lyrics: list[str], language: str) -> list[studio.Take]:
+    """Lines take turns, by threes, between a low and a high voice."""
+    voices = cycle(3 * [(LOW[language], 46)] + 3 * [(DEFAULTS.get(language, "wren"), 58)])
+    return [
+        studio.sing(tune(words, lowest, seed), voice, language=language)
+        for seed, (words, (voice, lowest)) in enumerate(zip(lyrics, voices, strict=False))
+    ]
+
+
+def _mixed(own: list[str], english: list[str], language: str) -> list[str]:
+    """Each line runs on into an English one. It is cut where the language changes, and the halves judged."""
+    takes = _sung([f"{first} {second}" for first, second in zip(own, english, strict=True)], language)
+    changes = [next(word.start for word in take.words if word.language.startswith("en")) for take in takes]
+    halves = [np.split(take.audio, [int(at * SAMPLE_RATE)]) for take, at in zip(takes, changes, strict=True)]
+    firsts, seconds = ([np.pad(pair[side], 6000) for pair in halves] for side in (0, 1))
+    alone = [take.audio for take in _sung(english, language)]
+    return [_errors(own, firsts, language), _errors(english, alone, "en"), _errors(english, seconds, "en")]
 
 
 def run(data: Path) -> None:
-    table("Song", "Voice", "Notes within 25 cents", "Vowel onset from the beat", "Times real time")
+    table(
+        "Song",
+        "Voice",
+        "Notes within 25 cents",
+        "Vowel onset from the beat",
+        "Drift",
+        "Clicks",
+        "Times real time",
+    )
+    studio.sing(tune("warm up", 60, 0))
     for name in SONGS:
         for voice in ("silas", "wren"):
             row(Path(name).stem, voice, *_song(studio.read_score(data / "scores" / name), voice))
-    table("Sung", "Result")
+    table("Voice", "Spread of level over two octaves", "Spread over a note of 8 s")
     for voice, lowest in (("silas", 43), ("wren", 57)):
-        row(f"Spread of level over two octaves, {voice}", _range(voice, lowest))
-    lyrics = [line.split("\t") for line in lines("lyrics")]
-    for language in LOW:
-        errors = words_heard([words for code, words in lyrics if code == language], language)
-        row(f"{'WER' if language == 'en' else 'CER'}, {language}", f"{errors:.1%}")
+        row(voice, _range(voice, lowest), _long_note(voice, lowest + 10))
+    table("Language", "WER or CER", "In a mixed line", "English alone, in its voices", "English in that line")
+    written = [line.split("\t") for line in lines("lyrics")]
+    lyrics = {language: [words for code, words in written if code == language] for language in LOW}
+    for language, own in lyrics.items():
+        mixed = [""] * 3 if language == "en" else _mixed(own, lyrics["en"][: len(own)], language)
+        row(language, _errors(own, [take.audio for take in _sung(own, language)], language), *mixed)

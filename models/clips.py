@@ -1,7 +1,7 @@
 """Training clips: made once, analysed, cached in shards, and cut into batches."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import torch
 from safetensors.numpy import load_file, save_file
 from scipy.linalg import solve_toeplitz
 from scipy.signal import lfilter
+from torch.nn.utils.rnn import pad_sequence
 
 from models.teacher import teacher_shard
 from studio.audio.analysis import analyse
@@ -79,7 +80,9 @@ def cached(path: Path, make: Callable[[], Iterable[Clip]]) -> list[Clip]:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         arrays = {
-            f"{i}.{name}": array for i, clip in enumerate(make()) for name, array in analysed(clip).items()
+            f"{i}.{name}": np.ascontiguousarray(array)
+            for i, clip in enumerate(make())
+            for name, array in clip.items()
         }
         with replacing(path) as draft:
             save_file(arrays, draft)
@@ -92,7 +95,7 @@ def cached(path: Path, make: Callable[[], Iterable[Clip]]) -> list[Clip]:
 
 def teacher_clips(data: Path, work: Path, shards: int) -> list[Clip]:
     def make(number: int) -> Iterable[Clip]:
-        return teacher_shard(shared_engine(), data, number)
+        return map(analysed, teacher_shard(shared_engine(), data, number))
 
     paths = (work / f"teacher-{number}.safetensors" for number in range(shards))
     return [clip for number, path in enumerate(paths) for clip in cached(path, partial(make, number))]
@@ -100,7 +103,7 @@ def teacher_clips(data: Path, work: Path, shards: int) -> list[Clip]:
 
 def sound_clips(data: Path, work: Path, teacher: list[Clip]) -> list[Clip]:
     """Envelopes with their audio: recordings, and some of the teacher's for the band above 8 kHz."""
-    recorded = cached(work / "recordings.safetensors", partial(recordings, data))
+    recorded = cached(work / "recordings.safetensors", lambda: map(analysed, recordings(data)))
     return recorded + [{name: clip[name] for name in recorded[0]} for clip in teacher[::3]]
 
 
@@ -137,3 +140,10 @@ class Crops:
             samples = np.arange(CROP * PITCH_HOP) / TURN_HOP
             crop["sources"] = sources(np.interp(samples, np.arange(len(turns)), turns), self.random)
         return crop
+
+
+def padded(clips: Sequence[Clip], device: torch.device) -> Batch:
+    """The arrays that all of the clips have, stacked, with zeros after the shorter ones."""
+    names = set.intersection(*map(set, clips))
+    batch = {name: pad_sequence([torch.from_numpy(clip[name]) for clip in clips], True) for name in names}
+    return {name: x.to(device, torch.float32 if x.is_floating_point() else None) for name, x in batch.items()}

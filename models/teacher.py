@@ -60,7 +60,7 @@ def _built_in(random: np.random.Generator) -> Voice:
     return blend([(first, 1), (second, random.random() if random.random() < 0.35 else 0)])
 
 
-def _phonemes(random: np.random.Generator, lines: list[str], language: str) -> str:
+def phonemes_from(random: np.random.Generator, lines: list[str], language: str) -> str:
     while True:
         text = " ".join(
             lines[i] for i in random.integers(HELD_OUT_LINES, len(lines), random.choice([1, 1, 1, 2]))
@@ -86,7 +86,7 @@ def teacher_shard(backbone: Backbone, data: Path, number: int) -> Iterator[dict[
         voice = _built_in(random) if number >= WIDE_SHARDS and number % 2 else None
         language = voice.language if voice else random.choice(FOREIGN if foreign else ENGLISH)
         lines = (data / "text" / f"{language[:2]}.txt").read_text(encoding="utf-8").splitlines()
-        phonemes = _phonemes(random, lines, str(language))
+        phonemes = phonemes_from(random, lines, str(language))
         rate = np.exp(random.normal(0, 0.2)) if random.random() < 0.3 else 1.0
         pitch = np.clip(random.normal(0, 4), -9, 12) if random.random() < 0.3 else 0.0
         style = voice.style(len(phonemes)) if voice else styles.draw(random, len(phonemes))

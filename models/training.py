@@ -11,7 +11,6 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from studio.device import fastest_dtype
 from studio.files import replacing
 from studio.nets.layers import Dense
 
@@ -20,19 +19,14 @@ REPORT_EVERY = 30  # seconds
 WARM_UP = 40  # steps
 
 
-def arguments(description: str | None, minutes: float) -> argparse.ArgumentParser:
+def arguments(description: str | None, minutes: float, shards: int = 81) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="folder with voices/, text/, speech/ and singing/")
+    parser.add_argument("data", type=Path, help="folder with voices/, text/, speech/, emotion/ and singing/")
     parser.add_argument("--minutes", type=float, default=minutes, help="training time, clips aside")
-    parser.add_argument("--shards", type=int, default=81, help="of teacher audio, about 2.5 minutes each")
+    parser.add_argument("--shards", type=int, default=shards, help="of audio that the backbone makes for it")
     parser.add_argument("--work", type=Path, default=Path("work"), help="for clips and checkpoints")
     parser.add_argument("--seed", type=int, default=0)
     return parser
-
-
-def autocast(device: torch.device) -> torch.autocast:
-    fast = device.type == "cuda" or fastest_dtype(device) == torch.bfloat16
-    return torch.autocast(device.type, torch.bfloat16, enabled=fast)
 
 
 def _optimisers(net: nn.Module, rate: float) -> list[torch.optim.Optimizer]:

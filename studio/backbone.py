@@ -22,10 +22,10 @@ INTEGERS = re.compile(r"albert\.(query|attention|expand|contract)|(decode|blocks
 
 
 class Backbone:
-    def __init__(self, device: torch.device, exact: bool = False) -> None:
-        """`exact` keeps every sum in float32, at under half the speed."""
+    def __init__(self, device: torch.device, exact: bool = False, packed: bool = True) -> None:
+        """`exact` keeps every sum in float32, at under half the speed. For `packed`, see `freeze`."""
         self.device, self.dtype = device, torch.float32 if exact else fastest_dtype(device)
-        self._integers = None if exact else INTEGERS
+        self._integers, self.packed = None if exact else INTEGERS, packed
         with safe_open(hub.backbone_weights(), "pt") as file:
             self.ids: dict[str, int] = json.loads(file.metadata()["symbols"])
         self.planner = self._load(Planner, "planner.")
@@ -43,7 +43,7 @@ class Backbone:
             net.load_state_dict(
                 {name.removeprefix(prefix): file.get_tensor(name) for name in names}, assign=True
             )
-        for weight in freeze(net, self.device, self.dtype, self._integers).parameters():
+        for weight in freeze(net, self.device, self.dtype, self._integers, self.packed).parameters():
             if weight.is_cpu:
                 weight.data = weight.data.clone()  # or the whole mapped file would stay in memory
         return net
@@ -52,6 +52,18 @@ class Backbone:
         """A batch of one, on the backbone's device."""
         return torch.as_tensor(array, dtype=torch.float32, device=self.device).unsqueeze(0)
 
+    def _tokens(self, symbols: str) -> Tensor:
+        return torch.tensor([[self.ids[symbol] for symbol in symbols]], device=self.device)
+
+    @torch.no_grad()
+    def text(self, symbols: str) -> Tensor:
+        """ALBERT's view of each token, (1, tokens, 512), which no style changes."""
+        return self.planner.albert_output(self.planner.albert(self._tokens(symbols)))
+
+    @torch.inference_mode()
+    def content(self, symbols: str) -> np.ndarray:
+        return self.planner.content(self._tokens(symbols))[0].cpu().numpy()
+
     @torch.inference_mode()
     def plan(
         self,
@@ -59,23 +71,24 @@ class Backbone:
         style: np.ndarray,
         rate: np.ndarray | float = 1.0,
         pitch: np.ndarray | float = 0.0,
+        text: Tensor | None = None,
     ) -> Plan:
-        """Rate and pitch (semitones) are one value, or one for each token, the two edges included."""
+        """Style, rate and pitch (semitones) are one value, or one for each token, the two edges included."""
         symbols = EDGE + phonemes + EDGE
-        tokens = torch.tensor([[self.ids[symbol] for symbol in symbols]], device=self.device)
-        prosody = self.tensor(style[None, PROSODY])
-        phrasing = self.planner.phrase(tokens, prosody)
+        style = np.atleast_2d(style)
+        prosody = self.tensor(style[:, PROSODY])
+        phrasing = self.planner.phrase(self.text(symbols) if text is None else text, prosody)
         durations = paced(
             self.planner.durations(phrasing, prosody)[0].cpu().numpy(), sparing_pauses(symbols, rate)
         )
         token_at = np.repeat(np.arange(len(symbols)), durations)
-        f0, energy = (
-            curve[0].cpu().numpy() for curve in self.planner.contours(phrasing[:, token_at], prosody)
-        )
+        style = style[token_at] if len(style) > 1 else style
+        curves = self.planner.contours(phrasing[:, token_at], self.tensor(style[:, PROSODY]))
+        f0, energy = (curve[0].cpu().numpy() for curve in curves)
         semitones = np.broadcast_to(pitch, len(symbols))[token_at].repeat(PITCH_RATE // CONTENT_RATE)
-        content = self.planner.content(tokens)[0].cpu().numpy()[token_at]
+        content = self.content(symbols)[token_at]
         return Plan(
-            symbols, durations, content, f0 * np.exp2(semitones / 12, dtype=np.float32), energy, style[None]
+            symbols, durations, content, f0 * np.exp2(semitones / 12, dtype=np.float32), energy, style
         )
 
     @torch.inference_mode()

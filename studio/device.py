@@ -35,16 +35,28 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native and torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
+def autocast(device: torch.device) -> torch.autocast:
+    fast = device.type == "cuda" or fastest_dtype(device) == torch.bfloat16
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast)
+
+
 def freeze(
-    net: Net, device: torch.device, dtype: torch.dtype, integers: re.Pattern[str] | None = None
+    net: Net,
+    device: torch.device,
+    dtype: torch.dtype,
+    integers: re.Pattern[str] | None = None,
+    packed: bool = True,
 ) -> Net:
-    """Ready a network for inference, for good. Layers whose names match `integers` may run in 8 bits."""
+    """Ready a network for inference, for good. Layers whose names match `integers` may run in 8 bits.
+
+    If it is not `packed`, gradients can pass through it to its inputs, under `autocast`.
+    """
     net.eval().requires_grad_(False).to(device)
     for name, layer in list(net.named_modules()):
-        if isinstance(layer, Dense) and _has_onednn(device):
+        if isinstance(layer, Dense) and packed and _has_onednn(device):
             kind = Quantised if integers and integers.search(name) else Packed
             net.set_submodule(name, kind(layer, dtype))
-        elif isinstance(layer, Recurrent):
+        elif isinstance(layer, Recurrent | Dense):
             layer.to(dtype)
     return net
 

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import torch
 from safetensors.torch import load_file
+from torch import Tensor
 
 from studio.backbone import Backbone
 from studio.bundled import weights_of
@@ -12,6 +13,7 @@ from studio.device import Net, freeze
 from studio.envelope import Envelope
 from studio.grid import ENVELOPE_RATE, PITCH_RATE, TIMBRE
 from studio.nets.head import Head
+from studio.nets.layers import spread
 from studio.nets.synthesiser import Synthesiser, sources
 from studio.pitch import turns_of, unbroken, voiced
 from studio.plan import Plan
@@ -27,19 +29,24 @@ class Engine(Backbone):
 
     @cached_property
     def head(self) -> Head:
-        return freeze(trained(Head(), "head"), self.device, self.dtype)
+        return freeze(trained(Head(), "head"), self.device, self.dtype, packed=self.packed)
 
     @cached_property
     def synthesiser(self) -> Synthesiser:
         return freeze(trained(Synthesiser(), "synthesiser"), self.device, self.dtype)
 
+    def bands(
+        self, features: Tensor, timbre: Tensor, planned_f0: Tensor, f0: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The head, on a batch of the trunk's features."""
+        average = features.float().mean(dim=1, keepdim=True)
+        return self.head(features, average, spread(timbre, features.shape[1]), planned_f0, f0)
+
     @torch.inference_mode()
     def envelope(self, plan: Plan) -> tuple[Envelope, np.ndarray]:
         """The plan's Envelope, and the unbroken F0 that goes with it."""
-        features = self.features(plan)
-        average = features.float().mean(dim=1, keepdim=True)
         others = map(self.tensor, (plan.style[:, TIMBRE], plan.f0, unbroken(plan.f0)))
-        bands, f0 = self.head(features, average, *others)
+        bands, f0 = self.bands(self.features(plan), *others)
         return Envelope.from_bands(bands[0].cpu().numpy()), f0[0].cpu().numpy()
 
     @torch.inference_mode()

@@ -7,6 +7,7 @@ import numpy as np
 from studio.grid import SAMPLE_RATE
 
 BANDS = 96
+SPEECH_BANDS = 76  # those under 7 kHz, which nearly every recording has
 FLOOR = -13.0  # silence, 87 dB under speech at its usual level
 _KNEE = 1500.0  # hertz: bands are evenly spaced well below it, and in proportion well above
 

@@ -21,7 +21,7 @@ from studio.settings import Settings, check_range
 from studio.singer.accompaniment import played
 from studio.singer.lyrics import Syllable, lyric, syllables
 from studio.singer.phrases import phrases
-from studio.singer.rendition import Manner, sung
+from studio.singer.rendition import SINGERS, Manner, sung
 from studio.speech import settings_for
 from studio.take import Take, silence
 
@@ -46,6 +46,7 @@ def stream_song(
     vibrato: float = 1.0,
     breathiness: float = 0.0,
     expression: float = 1.0,
+    singer: str = SINGERS[0],
     accompaniment: bool = False,
     backing: Recording | None = None,
     backing_level: float = LEVEL,
@@ -65,7 +66,7 @@ def stream_song(
     singers = _singers(scores, voice, language, options)
     parts = {}
     for number, (part, settings) in enumerate(zip(scores, singers, strict=True), 1):
-        manner = Manner(settings, vibrato, breathiness, expression)
+        manner = Manner(settings, vibrato, breathiness, expression, singer)
         parts[stem_name(number, part.name)] = _pieces(syllables(part.notes, settings), manner)
     lufs, tracks = preset(singers[0].loudness).lufs, {}
     if accompaniment and (notes := unsung(scores)):

@@ -133,13 +133,35 @@ def test_each_control_changes_the_sound():
     def swing(**options):
         return np.ptp(12 * np.log2(studio.sing(score, **options).f0[held]))
 
-    assert swing(vibrato=0, expression=0) < 0.01 < swing(vibrato=0) < 0.2 < swing() < swing(vibrato=2)
+    assert swing(vibrato=0, expression=0) < 0.01 < swing(vibrato=0) < 0.3 < swing() < swing(vibrato=2)
+    assert swing(singer="rules") == pytest.approx(0.75, abs=0.2) and swing(singer="rules") != swing()
     assert pitch_of(during(studio.sing(score, transpose=-5), score.notes[0])) == pytest.approx(55, abs=0.25)
     assert studio.sing(score, tempo=2).duration == pytest.approx(1.55, abs=0.01)
     clear, breathy = (
         np.diff(during(studio.sing(score, breathiness=amount), score.notes[0]), 2).std() for amount in (0, 1)
     )
     assert breathy > 1.2 * clear
+
+
+def test_the_learned_singer_scoops_more_freely_than_the_rules():
+    score = score_of("my lov- ing moth- er al- ways knew a way a- round", length=0.4)
+    onsets = np.array([round(note.start * 160) + 4 for note in score.notes])
+    written = 440 * 2 ** ((np.array([note.pitch for note in score.notes]) - 69) / 12)
+    learned, ruled = (
+        np.log2(studio.sing(score, singer=singer).f0[onsets].clip(written / 1.2) / written)[1:].std()
+        for singer in ("learned", "rules")
+    )
+    assert learned > 2 * ruled
+
+
+def test_the_alignment_walks_through_the_phonemes_of_each_phrase():
+    first, second = studio.sing(score_of("see the sun | | go down")).attention
+    assert ["".join(first.labels), "".join(second.labels)] == ["siðəsʌn", "ɡOdWn"]
+    assert first.end <= second.start < 3.5 < 4.5 <= second.end
+    assert first.weights.sum(axis=0) == pytest.approx(1, abs=1e-4)
+    times = np.linspace(first.start, first.end, first.weights.shape[1])
+    attended = first.weights.argmax(axis=0)[np.searchsorted(times, [1.2, 1.7, 2.2])]
+    assert [first.labels[index] for index in attended] == ["i", "ə", "ʌ"]
 
 
 def test_a_drawn_pitch_and_dynamics_are_followed():
@@ -178,7 +200,9 @@ def test_an_octave_is_suggested_for_the_voice():
     assert [suggested_transpose(score_of("a b c d"), voice) for voice in ("wren", "boone")] == [0, -12]
 
 
-@pytest.mark.parametrize("options", [{"engine": "full"}, {"transpose": 0.5}, {"vibrato": 9}, {"tempo": 0}])
+@pytest.mark.parametrize(
+    "options", [{"engine": "full"}, {"transpose": 0.5}, {"vibrato": 9}, {"tempo": 0}, {"singer": "tenor"}]
+)
 def test_mistakes_are_refused(options):
     with pytest.raises(studio.InputError):
         studio.sing(score_of("la"), **options)

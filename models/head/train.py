@@ -14,8 +14,8 @@ from torch import Tensor
 from models.clips import Batch, Crops, sound_clips, teacher_clips
 from models.critic import Critic
 from models.losses import Spectra, spectral_distance
-from models.training import Losses, arguments, autocast, fit, save_weights
-from studio.device import best_device
+from models.training import Losses, arguments, fit, save_weights
+from studio.device import autocast, best_device
 from studio.engine import trained
 from studio.envelope import BANDS
 from studio.nets.head import Head

@@ -5,8 +5,8 @@ import torch
 
 from models.clips import Crops, sound_clips, teacher_clips
 from models.losses import Spectra, spectral_distance
-from models.training import Losses, arguments, autocast, fit, save_weights
-from studio.device import best_device
+from models.training import Losses, arguments, fit, save_weights
+from studio.device import autocast, best_device
 from studio.nets.synthesiser import Synthesiser
 
 BATCH = 12

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from studio.nets.layers import Dense
+from studio.nets.layers import Dense, attend
 
 WIDTH, HEADS, ROUNDS = 768, 12, 12
 
@@ -26,8 +26,8 @@ class Albert(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         x = self.input(self.input_norm(self.symbols[tokens] + self.positions[: tokens.shape[1]]))
         for _ in range(ROUNDS):  # every round uses the same weights
-            query, key, value = self.query_key_value(x).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-            attended = F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+            query, key, value = self.query_key_value(x).chunk(3, dim=-1)
+            attended = attend(query, key, value, HEADS)
             x = self.attention_norm(x + self.attention_output(attended))
             x = self.output_norm(x + self.contract(F.gelu(self.expand(x), approximate="tanh")))
         return x

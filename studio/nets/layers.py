@@ -74,10 +74,16 @@ def spread(x: Tensor, length: int) -> Tensor:
     return x[:, torch.arange(length, device=x.device) * x.shape[1] // length]
 
 
+def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None = None) -> Tensor:
+    """Multi-head attention. The mask (batch, 1 or heads, 1 or queries, keys) is boolean, or is added."""
+    query, key, value = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (query, key, value))
+    return F.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
+
+
 class AdaptiveNorm(nn.Module):
     """Normalise, then scale and shift by a style of shape (batch, 1 or frames, size).
 
-    With `over_time` it is instance norm, whose statistics span the whole pass: the batch must be 1.
+    With `over_time` it is instance norm, whose statistics span the whole pass, padding and all.
     """
 
     def __init__(self, channels: int, style_size: int = 128, over_time: bool = False) -> None:
@@ -88,7 +94,12 @@ class AdaptiveNorm(nn.Module):
     def forward(self, x: Tensor, style: Tensor) -> Tensor:
         scale, shift = spread(self.fc(style), x.shape[1]).to(x.dtype).chunk(2, dim=-1)
         if self.over_time:
-            x = F.batch_norm(x.squeeze(0), None, None, training=True).unsqueeze(0)
+            columns = x.transpose(0, 1)
+            x = (
+                F.batch_norm(columns.flatten(1), None, None, training=True)
+                .view(columns.shape)
+                .transpose(0, 1)
+            )
         else:
             x = F.layer_norm(x, x.shape[-1:])
         return torch.addcmul(shift, x, 1 + scale)

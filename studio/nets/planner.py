@@ -61,9 +61,8 @@ class Planner(nn.Module):
         self.f0 = Contour()
         self.energy = Contour()
 
-    def phrase(self, tokens: Tensor, style: Tensor) -> Tensor:
-        """Each token's prosodic features, (1, n, 512)."""
-        x = self.albert_output(self.albert(tokens))
+    def phrase(self, x: Tensor, style: Tensor) -> Tensor:
+        """Each token's prosodic features, (batch, n, 512), from ALBERT's."""
         for lstm, norm in zip(self.lstms, self.norms, strict=True):
             x = norm(lstm(with_style(x, style)), style)
         return x

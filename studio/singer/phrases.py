@@ -4,7 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import numpy as np
+
 from studio.grid import ENVELOPE_RATE
+from studio.score.model import Note
 from studio.singer.lyrics import LEGATO, Syllable
 
 MOST_SYMBOLS, MOST_SECONDS = 110, 20
@@ -23,6 +26,20 @@ class Phrase:
     @property
     def seconds(self) -> float:
         return self.frames / ENVELOPE_RATE
+
+    @property
+    def notes(self) -> list[Note]:
+        return [note for syllable in self.syllables for note in syllable.notes]
+
+    @property
+    def consonants(self) -> list[str]:
+        """Those between each vowel and the one before."""
+        codas = ["", *(syllable.coda for syllable in self.syllables)]
+        return [(coda + one.onset).strip("ˈˌː→") for coda, one in zip(codas, self.syllables, strict=False)]
+
+    @property
+    def has_consonants(self) -> np.ndarray:
+        return np.array(self.consonants) != ""
 
 
 def phrases(syllables: Sequence[Syllable]) -> Iterator[tuple[int, Phrase]]:

@@ -8,24 +8,20 @@ from itertools import groupby
 import numpy as np
 
 from studio.audio.loudness import limit, preset
+from studio.errors import InputError
 from studio.grid import ENVELOPE_RATE, SAMPLE_RATE
 from studio.loading import shared_engine
-from studio.pitch import unbroken, voiced
 from studio.plan import Plan
 from studio.settings import Settings, check_range
 from studio.singer import tone
-from studio.singer.lyrics import Syllable
-from studio.singer.melody import hertz, sung_f0
+from studio.singer.line import spoken_line
+from studio.singer.melody import hertz, learned_pitch, redrawn, ruled_pitch
 from studio.singer.phrases import Phrase
-from studio.singer.stretching import Warp, find_vowels, holding, stretched, warp
+from studio.singer.stretching import Warp, holding, stretched, warp
 from studio.speaking import faded
 from studio.take import Take, TimedWord
-from studio.text.ipa import VOWELS
-from studio.timing import audible_frames, sounding_span
 
-SPEAKING_RATE = 0.8
-SPEAKING_RANGE = (0.9, 1.4)  # of a voice's own pitch
-UNSTRESSED = ("ja", "ko", "zh")  # the backbone never saw a stress mark in these
+SINGERS = ("learned", "rules")
 CACHED_PHRASES = 128
 
 
@@ -37,70 +33,48 @@ class Manner:
     vibrato: float = 1.0
     breathiness: float = 0.0
     expression: float = 1.0
+    singer: str = SINGERS[0]
     identity: tuple[int, int, str] = field(init=False)
 
     def __post_init__(self) -> None:
         check_range("vibrato", self.vibrato, 0, 2)
         check_range("breathiness", self.breathiness, 0, 1)
         check_range("expression", self.expression, 0, 2)
+        if self.singer not in SINGERS:
+            raise InputError(f"The singer must be 'learned' or 'rules', not {self.singer!r}.")
         identity = hash(self.settings.voice.styles.tobytes()), self.settings.seed, self.settings.loudness
         object.__setattr__(self, "identity", identity)
 
 
 @lru_cache(CACHED_PHRASES)
 def sung(phrase: Phrase, manner: Manner) -> Take:
-    engine, settings = shared_engine(), manner.settings
-    notes = [note for syllable in phrase.syllables for note in syllable.notes]
-    symbols, spans = _spelling(phrase.syllables)
-    random = np.random.default_rng([settings.seed, zlib.crc32(symbols.encode())])
+    from studio.singer.learned import nuance  # which imports PyTorch
 
-    plan = _on_a_level(
-        engine.plan(symbols, settings.voice.style(len(symbols)), SPEAKING_RATE), [n.pitch for n in notes]
-    )
-    spoken, _ = engine.envelope(plan)
-    heard = plan.heard * ENVELOPE_RATE
-    vowels = find_vowels(spoken, heard[spans[:, 1:3]])
-    timing = warp(phrase, vowels, sounding_span(audible_frames(spoken.power), plan))
+    settings, frames = manner.settings, phrase.frames
+    line = spoken_line(phrase, settings.voice)
+    random = np.random.default_rng([settings.seed, zlib.crc32(line.plan.symbols.encode())])
+    learned = nuance(phrase, line, random) if manner.singer == "learned" else None
+    timing = learned.timing if learned else warp(phrase, line.vowels, line.span)
+    held, envelope = holding(timing, frames), stretched(line.envelope, timing, frames, random)
+    if learned:
+        heard = envelope.voiced | (held > 0.5)
+        pitch = learned_pitch(phrase.notes, learned.pitch, heard, manner.vibrato, manner.expression, random)
+        envelope = learned.coloured(envelope, manner.expression)
+    else:
+        pitch = ruled_pitch(phrase.notes, frames, manner.vibrato, manner.expression, random)
+    f0 = hertz(redrawn(pitch, phrase.notes)).astype(np.float32)
+    envelope = tone.framed(tone.singing(envelope, f0, held, manner.breathiness), timing)
+    audio = shared_engine().synthesise(envelope, f0, int(random.integers(2**32)))
 
-    f0 = sung_f0(notes, phrase.frames, manner.vibrato, manner.expression, random)
-    envelope = stretched(spoken, timing, phrase.frames, random)
-    envelope = tone.framed(
-        tone.singing(envelope, f0, holding(timing, phrase.frames), manner.breathiness), timing
-    )
-    audio = engine.synthesise(envelope, f0, int(random.integers(2**32)))
-    target = preset(settings.loudness)
+    target, swell = preset(settings.loudness), 0 if learned else manner.expression
     by_syllable = [syllable.notes for syllable in phrase.syllables]
-    audio = tone.levelled(audio, by_syllable, timing, 10 ** (target.lufs / 20), manner.expression)
+    audio = tone.levelled(audio, by_syllable, timing, 10 ** (target.lufs / 20), swell)
     audio = limit(faded(audio, 0, 0), SAMPLE_RATE, target.peak_db)
-    return Take(audio, _timed_words(phrase, plan, spans, timing), f0 * envelope.voiced, settings)
-
-
-def _spelling(syllables: tuple[Syllable, ...]) -> tuple[str, np.ndarray]:
-    """The line to speak, and each syllable's tokens: its first, its nucleus, its coda and one past its last.
-
-    Every vowel is stressed, since a reduced one is too faint to hold.
-    """
-    symbols, spans = "", []
-    for index, syllable in enumerate(syllables):
-        if index and syllable.number != syllables[index - 1].number:
-            symbols += " "
-        onset, nucleus = syllable.onset, syllable.nucleus.replace("ᵊ", "ə")
-        if (
-            syllable.word.language not in UNSTRESSED
-            and nucleus[0] in VOWELS
-            and not onset.endswith(("ˈ", "ˌ"))
-        ):
-            onset += "ˌ"
-        spans.append(1 + np.cumsum([len(symbols), len(onset), len(nucleus), len(syllable.coda)]))
-        symbols += onset + nucleus + syllable.coda
-    return symbols + ".", np.array(spans)
-
-
-def _on_a_level(plan: Plan, pitches: list[int]) -> Plan:
-    """At the melody's middle pitch, or as near to it as the voice can speak."""
-    own = np.median(unbroken(plan.f0))
-    level = np.clip(hertz(np.median(pitches)), *(own * np.array(SPEAKING_RANGE)))
-    return replace(plan, f0=np.where(voiced(plan.f0) | (plan.f0 > 50), level, 0).astype(np.float32))
+    words, maps = (
+        _timed_words(phrase, line.plan, line.tokens, timing),
+        (learned.attention,) if learned else (),
+    )
+    return Take(audio, words, f0 * envelope.voiced, settings, attention=maps)
 
 
 def _timed_words(phrase: Phrase, plan: Plan, spans: np.ndarray, timing: Warp) -> list[TimedWord]:

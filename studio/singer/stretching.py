@@ -1,6 +1,7 @@
 """A spoken line's Envelope, stretched so that its vowels fill their notes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from studio.singer.phrases import RING, Phrase
 FORMANTS = (band_centres() > 350) & (band_centres() < 3500)
 ONSET_DROP, OFFSET_DROP = 0.8, 1.1  # nats under a vowel's peak at which it starts and ends
 CLEAN = 2.0  # nats of voice over noise
-CONSONANT_PACE = 0.85  # of their length in the slow spoken line
-MOST_CONSONANT = 0.42  # of the time from one beat to the next
+PACE = 0.85 / ENVELOPE_RATE  # seconds sung for each frame of the slow spoken line
+MOST_CONSONANT, LEAST_VOWEL = 0.42, 0.45  # of the time from one beat to the next: by rule, and whoever sings
 LONGEST_CONSONANTS = 0.25  # seconds
 LEAST_LEAD = 0.04  # seconds for the consonants of a song that starts on its first beat
 
@@ -62,26 +63,43 @@ def _level(spectra: np.ndarray) -> np.ndarray:
     return np.log(np.convolve(np.exp(2 * spectra[:, FORMANTS]).mean(axis=1), [0.25, 0.5, 0.25], "same")) / 2
 
 
-def warp(phrase: Phrase, vowels: list[Vowel], span: tuple[int, int]) -> Warp:
+def _beats(phrase: Phrase) -> tuple[np.ndarray, np.ndarray]:
+    """When each vowel starts and the last sound ends, and the seconds that each syllable's last note has."""
+    finish = min(phrase.seconds, phrase.notes[-1].end + RING)
+    beats = np.array([*(syllable.notes[0].start for syllable in phrase.syllables), finish])
+    return beats, (beats[1:] - [syllable.notes[-1].start for syllable in phrase.syllables]).clip(1e-3)
+
+
+def _gaps(vowels: list[Vowel], span: tuple[int, int]) -> np.ndarray:
+    """(vowels + 1, 2) frames between which the spoken consonants lie."""
+    inner = [frame for vowel in vowels for frame in (vowel.start, vowel.end)]
+    return np.reshape([min(span[0] - 2, inner[0] - 1), *inner, max(span[1] + 2, inner[-1] + 1)], (-1, 2))
+
+
+def consonant_seconds(phrase: Phrase, vowels: list[Vowel], span: tuple[int, int]) -> np.ndarray:
+    """Ahead of each vowel and after the last: nearly as spoken, where the notes leave time."""
+    spoken = np.diff(_gaps(vowels, span))[:, 0] * PACE
+    return np.minimum(spoken, [np.inf, *MOST_CONSONANT * _beats(phrase)[1]]).clip(max=LONGEST_CONSONANTS)
+
+
+def warp(
+    phrase: Phrase, vowels: list[Vowel], span: tuple[int, int], seconds: np.ndarray | None = None
+) -> Warp:
     """Consonants go ahead of the beat, and a vowel's glide and last consonants go at the end of its note."""
-    pace = CONSONANT_PACE / ENVELOPE_RATE
-    beats = [syllable.notes[0].start for syllable in phrase.syllables]
-    finish = min(phrase.seconds, phrase.syllables[-1].notes[-1].end + RING)
-    first = min(span[0] - 2, vowels[0].start - 1)
-    lead = min((vowels[0].start - first) * pace, LONGEST_CONSONANTS)
-    beats[0] = max(beats[0], min(lead, LEAST_LEAD, ([*beats, finish][1] - beats[0]) / 3))
-    points, holds = [(max(beats[0] - lead, 0), first)], []
-    next_starts = [*(vowel.start for vowel in vowels[1:]), max(span[1] + 2, vowels[-1].end + 1)]
-    ends = zip(phrase.syllables, [*beats[1:], finish], next_starts, strict=True)
-    for vowel, beat, (syllable, next_beat, next_start) in zip(vowels, beats, ends, strict=True):
-        room = max(next_beat - max(beat, syllable.notes[-1].start), 1e-3)  # in a melisma, of its last note
-        consonants = min((next_start - vowel.end) * pace, MOST_CONSONANT * room, LONGEST_CONSONANTS)
-        attack, release = (vowel.centre - vowel.start) * pace, (vowel.end - vowel.centre) * pace
+    (beats, rooms), gaps = _beats(phrase), _gaps(vowels, span)
+    lead, *tails = consonant_seconds(phrase, vowels, span) if seconds is None else seconds
+    late = max(min(lead, LEAST_LEAD, (beats[1] - beats[0]) / 3) - beats[0], 0)
+    beats[0] += late
+    rooms[0] = max(min(rooms[0], beats[1] - beats[0]), 1e-3)
+    points, holds = [(max(beats[0] - lead, 0), gaps[0, 0])], []
+    for vowel, (beat, next_beat), room, tail in zip(vowels, pairwise(beats), rooms, tails, strict=True):
+        consonants = min(tail, (1 - LEAST_VOWEL) * room)
+        attack, release = (vowel.centre - vowel.start) * PACE, (vowel.end - vowel.centre) * PACE
         squeeze = min(1, 0.7 * (room - consonants) / (attack + release))
         end = max(next_beat, beat + 1e-3) - consonants
         holds.append((beat + squeeze * attack, end - squeeze * release))
         points += [(beat, vowel.start), *((time, vowel.centre) for time in holds[-1]), (end, vowel.end)]
-    times, frames = np.transpose([*points, (max(finish, points[-1][0]), next_starts[-1])])
+    times, frames = np.transpose([*points, (max(beats[-1], points[-1][0]), gaps[-1, 1])])
     return Warp(times, frames, np.array(holds))
 
 

@@ -18,7 +18,7 @@ VOICED = np.interp(HERTZ, [3500, 6000], [1, 0]).astype(np.float32)
 BREATHY = np.interp(HERTZ, [0, 1000, 3000], [-2.5, -0.8, 0.3]).astype(np.float32)
 INHALE_SECONDS, INHALE_LEVEL = 0.3, -3.6  # and nats under the vowel that follows
 SWELL = 1.5  # decibels over a long note
-MOST_LIFT = 4.0  # times the gain of a phrase's middling note
+MOST_LIFT = 5.5  # times the gain of a phrase's middling note
 
 
 def singing(envelope: Envelope, f0: np.ndarray, held: np.ndarray, breathiness: float) -> Envelope:

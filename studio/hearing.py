@@ -1,0 +1,68 @@
+"""What the networks are given of a recording: its spectra, its pitch, and wav2vec2's view of its sounds."""
+
+from functools import cache
+
+import numpy as np
+import soxr
+import torch
+import torch.nn.functional as F
+from safetensors import safe_open
+
+from studio import hub
+from studio.audio.analysis import analyse
+from studio.device import best_device, fastest_dtype, freeze
+from studio.grid import SAMPLE_RATE
+from studio.nets import wav2vec
+
+Sound = dict[str, np.ndarray]  # `features`, `bands` and `f0`
+
+STEP = SAMPLE_RATE // 10  # samples in which all of the frame rates come out whole
+FEATURE_HOP = wav2vec.HOP * SAMPLE_RATE // wav2vec.RATE
+
+
+@cache
+def _wav2vec() -> wav2vec.Wav2Vec:
+    with torch.device("meta"):
+        net = wav2vec.Wav2Vec()
+    with safe_open(hub.fetch("model.safetensors", source=hub.WAV2VEC), "pt") as file:
+
+        def read(name: str) -> torch.Tensor:
+            theirs = wav2vec.published_name(name)
+            if name == "positions.weight":
+                return torch._weight_norm(file.get_tensor(theirs + "_v"), file.get_tensor(theirs + "_g"), 2)
+            weight = file.get_tensor(theirs)
+            return (weight.transpose(1, 2).flatten(1) if weight.ndim == 3 else weight).clone()
+
+        net.load_state_dict({name: read(name) for name in net.state_dict()}, assign=True)
+    device = best_device()
+    net.positions.to(fastest_dtype(device))
+    return freeze(net, device, fastest_dtype(device))
+
+
+def whole_steps(audio: np.ndarray) -> np.ndarray:
+    return np.pad(audio, (0, -len(audio) % STEP))
+
+
+@torch.no_grad()
+def sound_features(audio: np.ndarray, stretch: float = 1.0) -> np.ndarray:
+    """(frames, 768) at 50 a second. `stretch` slows it, as a larger speaker would, for training."""
+    net = _wav2vec()
+    samples = soxr.resample(audio, SAMPLE_RATE, wav2vec.RATE * stretch)
+    features = net(torch.from_numpy(samples).to(net.norm.weight.device))
+    return F.interpolate(features.T[None], len(audio) // FEATURE_HOP, mode="linear")[0].T.cpu().numpy()
+
+
+def spectra(audio: np.ndarray) -> Sound:
+    """The Envelope's `bands` and an unbroken `f0`, at 80 frames a second."""
+    analysis = analyse(audio)
+    bands = analysis.envelope.bands
+    return {
+        "bands": (np.logaddexp(2 * bands[::2], 2 * bands[1::2]) - np.float32(np.log(2))) / 2,
+        "f0": np.sqrt(analysis.f0[::2] * analysis.f0[1::2]),
+    }
+
+
+def hear(audio: np.ndarray, stretch: float = 1.0) -> Sound:
+    """Levelled audio, of up to about half a minute."""
+    audio = whole_steps(audio)
+    return spectra(audio) | {"features": sound_features(audio, stretch)}
