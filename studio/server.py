@@ -11,7 +11,6 @@ from studio.errors import InputError
 from studio.signals import exit_on_terminate
 
 FIRST_PORT, PORTS_TRIED = 7860, 100
-LARGEST_UPLOAD = "200mb"
 
 
 def launch(host: str | None = None, port: int | None = None) -> None:
@@ -26,18 +25,19 @@ def launch(host: str | None = None, port: int | None = None) -> None:
 
 
 def _serve(host: str, port: int, folder: Path) -> None:
-    from studio.ui import page, routes, theme
+    from studio.ui import page, routes, theme, uploads
     from studio.ui.desks import Desks
     from studio.ui.warmup import Warmup
 
     warmup = Warmup()
-    with closing(Desks(folder)) as desks:
+    with closing(Desks(folder, is_shared(host))) as desks:
         blocks = page.build(desks, warmup)
         _, address, _ = blocks.launch(
             server_name=host,
             server_port=port,
+            share=_has_link(),  # or Gradio might make one unasked
             app_kwargs=routes.app_options(desks, warmup),
-            max_file_size=LARGEST_UPLOAD,
+            max_file_size=uploads.LARGEST,
             prevent_thread_lock=True,
             quiet=True,
             ssr_mode=False,
@@ -48,6 +48,18 @@ def _serve(host: str, port: int, folder: Path) -> None:
         print(f"Melisma is open at {address} (Ctrl+C closes it)", flush=True)
         warmup.start()
         blocks.block_thread()
+
+
+def is_shared(host: str) -> bool:
+    """Whether others may come, so that nobody is to be shown the user's own voices."""
+    from studio.ui.shelves import THIS_COMPUTER
+
+    told = os.environ.get("SPACE_ID") or os.environ.get("MELISMA_SHARED")
+    return bool(told) or _has_link() or host.strip("[]").lower() not in THIS_COMPUTER
+
+
+def _has_link() -> bool:
+    return os.environ.get("GRADIO_SHARE", "").lower() == "true"
 
 
 def _free_port(host: str, asked: int | str | None) -> int:

@@ -51,5 +51,13 @@ def choose(page, label, option):
     page.get_by_role("option", name=option).click()
 
 
+def turn_to(page, tab):
+    page.get_by_role("tab", name=tab, exact=True).click()
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
 def desk(page):
     return next(url for url in page.asked if "/state" in url).partition("/state")[0]

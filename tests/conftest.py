@@ -12,7 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 FLAGS = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update "
+    "--use-fake-device-for-media-stream --use-fake-ui-for-media-stream"
 )
 LISTENER = """
     window.heard = [];
@@ -45,11 +46,13 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def address(browser, tmp_path_factory):
+def address(browser, tmp_path_factory, request):
+    """A test module may give the server `SETTINGS` of its own."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     temporary = tmp_path_factory.mktemp("server")
     settings = {"GRADIO_SERVER_NAME": "", "GRADIO_SERVER_PORT": str(port), "TMPDIR": str(temporary)}
+    settings |= getattr(request.module, "SETTINGS", {})
     command = [sys.executable, "app.py"]
     with subprocess.Popen(command, cwd=ROOT, env=os.environ | settings, stdout=subprocess.PIPE) as server:
         try:

@@ -1,12 +1,17 @@
-// The singer's attention in the phrase under the playhead: time runs across, and its phonemes run down.
+// A network's attention in the stretch under the playhead: time runs across, and what it attends to runs down.
 
 import { colour, onScheme } from "./common.js";
 import { follow } from "./deck.js";
 
 const EDGE = 18; // pixels, for the labels of the first row and of the seconds
 
+// The kinds of rows: where their labels stand, how the map is told in words, and the power that turns a weight into a
+// shade. Under 1, it lets faint attention be seen.
+export const PHONEMES = { power: 0.5, placed: labelled, told: ({ labels }) => `Attention over the phonemes ${labels.join("")}` };
+export const TIMES = { power: 0.9, placed: alongEdge, told: ({ labels }) => `Attention over a recording, up to ${labels.at(-1)}` };
+
 // `offer` is told whether the take has any attention to show.
-export function attention(figure, deck, offer) {
+export function attention(figure, deck, offer, rows = PHONEMES) {
   const [canvas, playhead] = [figure.querySelector("canvas"), figure.querySelector(".playhead")];
   let map = null;
 
@@ -21,16 +26,16 @@ export function attention(figure, deck, offer) {
     pen.scale(devicePixelRatio, devicePixelRatio);
     const [step, row] = [width / map.weights[0].length, (height - 2 * EDGE) / map.labels.length];
     [pen.imageSmoothingEnabled, pen.font] = [false, `${row < 8 ? 12 : 14}px ${getComputedStyle(figure).fontFamily}`];
-    pen.drawImage(heat(map.weights), 0, EDGE, width, height - 2 * EDGE);
+    pen.drawImage(heat(map.weights, rows.power), 0, EDGE, width, height - 2 * EDGE);
     [pen.fillStyle, pen.textBaseline] = [colour("ink"), "bottom"];
-    for (const { text, x, index } of labelled(map, step, pen)) pen.fillText(text, x, EDGE + index * row);
+    for (const { text, x, index } of rows.placed(map, step, pen, row)) pen.fillText(text, x, EDGE + index * row);
     [pen.fillStyle, pen.font] = [colour("muted"), pen.font.replace(/\d+px/, "11px")];
     const every = Math.ceil(((map.end - map.start) * 48) / width);
     for (let second = Math.ceil(map.start); second < map.end; second += every) {
       pen.fillRect(share(second) * width, height - EDGE, 1, EDGE);
       pen.fillText(`${second} s`, share(second) * width + 4, height - 3);
     }
-    canvas.setAttribute("aria-label", `Attention over the phonemes ${map.labels.join("")}`);
+    canvas.setAttribute("aria-label", rows.told(map));
     place();
   }
 
@@ -62,14 +67,19 @@ function labelled({ labels, weights }, step, pen) {
   return found;
 }
 
-// A pixel for each weight. The square root lets faint attention be seen.
-function heat(weights) {
+function alongEdge({ labels }, _step, _pen, row) {
+  const every = 4 * Math.ceil(8 / row);
+  return labels.map((text, index) => ({ text, x: 4, index })).filter(({ index }) => index % every === 0);
+}
+
+// A pixel for each weight.
+function heat(weights, power) {
   const image = new OffscreenCanvas(weights[0].length, weights.length);
   const pen = image.getContext("2d");
   pen.fillStyle = colour("heat-2");
   for (const [y, row] of weights.entries()) {
     for (const [x, percent] of row.entries()) {
-      pen.globalAlpha = Math.sqrt(percent / 100);
+      pen.globalAlpha = (percent / 100) ** power;
       if (percent) pen.fillRect(x, y, 1, 1);
     }
   }

@@ -2,16 +2,17 @@
 
 import { ask, hush, inTurn, sleep, tell } from "./common.js";
 import { Sound } from "./sound.js";
+import { session } from "./visit.js";
 
 const decks = new WeakMap();
 
 export function deckOf(element) {
   const bench = element.closest(".bench");
-  if (!decks.has(bench)) decks.set(bench, new Deck());
+  if (!decks.has(bench)) decks.set(bench, new Deck(bench.id.replace("bench-", "")));
   return decks.get(bench);
 }
 
-class Deck extends EventTarget {
+export class Deck extends EventTarget {
   desk = null;
   state = { busy: false, job: null, take: null };
   sound = new Sound(
@@ -20,10 +21,43 @@ class Deck extends EventTarget {
   );
   #watches = 0;
   #frame = 0;
+  #pause = () => this.sound.pause();
 
-  constructor() {
+  // With no `tab`, it only plays what it is given to hold.
+  constructor(tab) {
     super();
-    document.addEventListener("melisma-hush", () => this.sound.pause());
+    this.tab = tab;
+    document.addEventListener("melisma-hush", this.#pause);
+  }
+
+  close() {
+    this.#pause();
+    document.removeEventListener("melisma-hush", this.#pause);
+  }
+
+  // Finds the tab's desk, or a new one if the server has let it go.
+  async open() {
+    this.desk = await (await ask("desks", {}, { session: await session, tab: this.tab })).json();
+    return this.desk;
+  }
+
+  tray(name) {
+    return this.state.trays?.[name] ?? [];
+  }
+
+  // After a change to a tray that no job made.
+  async refresh() {
+    const { trays } = await this.#news("");
+    this.state = { ...this.state, trays };
+    this.dispatchEvent(new Event("state"));
+  }
+
+  // A finished sound of a desk, or none, paused at its start.
+  hold(desk, take) {
+    [this.desk, this.state, this.sound.length] = [desk, { ...this.state, take }, take?.samples ?? 0];
+    this.#pause();
+    this.sound.seek(0);
+    this.dispatchEvent(new Event("state"));
   }
 
   get take() {
@@ -70,7 +104,8 @@ class Deck extends EventTarget {
     return this.watch();
   }
 
-  async watch() {
+  async watch(desk = this.desk) {
+    this.desk = desk;
     const watch = ++this.#watches;
     const old = this.take?.name;
     const began = Date.now();

@@ -2,14 +2,15 @@
 
 import { newId, partName, singersOf } from "./beats.js";
 import { make } from "./common.js";
+import { shelf } from "./shelf.js";
 import { song } from "./song.js";
 
 const MOST_PARTS = 16;
 
 // `fromFile` adds the opened file's part of a number, or with none all of its vocal parts.
-export function parts(part, voices, fromFile) {
+export function parts(part, fromFile) {
   const [tabs, adding, voice] = [part(".singers"), part(".add-part"), part(".part-voice")];
-  let shown = "";
+  let [shown, isBegun] = ["", false];
 
   async function turnTo(index) {
     await song.finish();
@@ -33,7 +34,7 @@ export function parts(part, voices, fromFile) {
     const unsung = named.filter(([, number]) => !singers.some((one) => one.inFile && one.part === number));
     const now = JSON.stringify([singers.map(partName), singer, singers[singer].voice, unsung]);
     if (now === shown) return;
-    shown = now;
+    [shown, isBegun] = [now, true];
     part(".parts").hidden = singers.length < 2;
     tabs.replaceChildren(...singers.map((one, index) => tab(partName(one), index)));
     const offers = [["A copy of this part", "copy"], ...(unsung.length ? [["Every vocal part", "all"], ...unsung] : [])];
@@ -50,7 +51,11 @@ export function parts(part, voices, fromFile) {
     return button;
   }
 
-  voice.append(...voices.map((choice) => new Option(...choice)));
+  shelf.watch(({ choices }) => {
+    voice.replaceChildren(voice.options[0], ...choices.map((choice) => new Option(...choice)));
+    shown = "";
+    if (isBegun) show();
+  });
   voice.onchange = () => {
     const { singers, singer } = song.score;
     song.change({ singers: singers.with(singer, { ...singers[singer], voice: voice.value }) });

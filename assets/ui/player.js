@@ -1,65 +1,36 @@
 // The player: transport, progress, transcript, retakes and downloads.
 
-import { download, route } from "./common.js";
+import { capital, download, route, write } from "./common.js";
 import { deckOf } from "./deck.js";
-import { RATE } from "./sound.js";
 import { transcript } from "./transcript.js";
-import { clock, waveform } from "./waveform.js";
+import { transport, work } from "./transport.js";
 
 export function mount({ element, onValue }) {
   const part = (selector) => element.querySelector(selector);
   const deck = deckOf(element);
-  waveform(part(".wave"), deck);
-  transport(part, deck);
+  transport(part(".transport"), deck);
+  work(part(".work"), deck, summary);
+  if (deck.tab === "convert") part(".captions").remove();
   retakes(part, deck, transcript(part(".transcript"), deck));
   downloads(part, deck);
   deck.on("state", () => showState(part, deck.state));
   onValue(({ desk }) => {
-    deck.desk = desk;
-    deck.watch();
+    deck.watch(desk);
     part(".player").scrollIntoView({ block: "nearest", behavior: "smooth" });
   });
 }
 
-function write(node, text) {
-  if (node.textContent !== text) node.textContent = text;
-}
-
-function transport(part, deck) {
-  const { sound } = deck;
-  part(".play").onclick = () => (sound.playing ? sound.pause() : deck.play());
-  part(".stop").onclick = () => {
-    deck.stop();
-    sound.pause();
-  };
-  deck.on("state move", () => {
-    const label = sound.playing ? "Pause" : "Play";
-    if (part(".play").getAttribute("aria-label") !== label) part(".play").setAttribute("aria-label", label);
-    const length = sound.length / RATE;
-    const times = [sound.position, length].map((time) => (length < 10 ? time.toFixed(1) : clock(time)));
-    write(part(".clock"), times.join(" / ") + (length < 10 ? " s" : ""));
-  });
-}
-
-function showState(part, { busy, job, take }) {
-  part(".play").disabled = !take;
+function showState(part, { busy, take }) {
   part(".empty").hidden = Boolean(take);
   part(".transcript").hidden = !take;
   part(".actions").disabled = busy || !take;
   part(".retake [type=submit]").disabled = busy;
-  part(".stop").hidden = part("progress").hidden = !busy;
-  if (job?.progress) part("progress").value = job.progress;
-  else part("progress").removeAttribute("value");
-  write(part(".status"), busy ? `${job.stopped ? "Stopping" : job.label}…` : summary(job, take));
 }
 
-function summary(job, take) {
-  const parts = job?.stopped ? ["Stopped"] : [];
-  if (take) {
-    parts.push(take.voices.map((name) => name.replace(/^[a-z](?=[a-z]+$)/, (first) => first.toUpperCase())).join(", "));
-    parts.push(`${take.sentences.toLocaleString("en")} ${take.isSong ? "phrase" : "sentence"}${take.sentences === 1 ? "" : "s"}`);
-  }
-  return parts.join(" · ");
+function summary({ take }) {
+  if (!take) return [];
+  const count = `${take.sentences.toLocaleString("en")} ${take.isSong ? "phrase" : "sentence"}${take.sentences === 1 ? "" : "s"}`;
+  return [take.voices.map(capital).join(", "), ...(take.sentences ? [count] : [])];
 }
 
 function retakes(part, deck, current) {

@@ -18,9 +18,10 @@ function plotly() {
   return library.catch(() => (library = null));
 }
 
-export function mount({ element }) {
-  const [chart, playhead, caption] = element.querySelector(".plot").children;
-  const deck = deckOf(element);
+export const mount = ({ element }) => plot(element.querySelector(".plot"), deckOf(element));
+
+export function plot(figure, deck) {
+  const [chart, playhead, caption] = figure.children;
   const inner = () => chart.clientWidth - MARGIN.l - MARGIN.r;
   let plotted = null;
 
@@ -28,13 +29,14 @@ export function mount({ element }) {
     // A new take's sound comes first, and a short take is finished before any work goes into its plot.
     for (let waits = 0; waits < 15 && deck.state.busy && deck.take.name !== plotted; waits++) await sleep(100);
     if (!library) await sleep(200);
-    plotted = deck.take.name;
+    plotted = deck.take?.name;
     if (!chart.clientWidth || !(await plotly())) return null;
-    return deck.get("plot", { at, span: Math.min(30, Math.max(1, inner() / PIXELS_A_SECOND)) });
+    const span = inner() / (deck.take?.sentences ? PIXELS_A_SECOND : PIXELS_A_SECOND / 2);
+    return deck.take && deck.get("plot", { at, span: Math.min(30, Math.max(1, span)) });
   }
 
   async function show({ figure }) {
-    const isFirst = !caption.hidden;
+    const isFirst = !chart.layout;
     caption.hidden = true;
     const size = { width: chart.clientWidth, height: chart.clientHeight };
     await Plotly.react(chart, figure.data.map(dressed), { ...styled(figure.layout), ...size }, OPTIONS);
@@ -43,7 +45,7 @@ export function mount({ element }) {
   }
 
   function place() {
-    if (!chart.layout) return;
+    if (!chart.layout || !deck.take) return;
     const [start, end] = chart.layout.xaxis.range;
     const share = (deck.sound.position - start) / (end - start);
     playhead.hidden = share < 0 || share > 1;
@@ -52,6 +54,7 @@ export function mount({ element }) {
 
   const redraw = follow(deck, load, show);
   deck.on("move", place);
+  deck.on("state", () => deck.take || ([caption.hidden, playhead.hidden] = [false, true]));
   new ResizeObserver(redraw).observe(chart);
   onScheme(redraw);
 }

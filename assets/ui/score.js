@@ -28,7 +28,7 @@ export function mount({ element, initial, onValue, trigger }) {
   heading(part);
   inspector(part, type);
   notation(part(".notation"));
-  parts(part, initial.voices, opening(part, initial.largest, (settings) => trigger("apply", { settings })));
+  parts(part, opening(part, initial.largest, (settings) => trigger("apply", { settings })));
 
   document.addEventListener("melisma-sing", async () => {
     await song.finish();

@@ -36,6 +36,7 @@ export function waveform(element, deck) {
   const load = inTurn(async () => {
     const count = Math.ceil(bars() * made());
     const wanted = `${deck.take?.name} ${sound.length} ${count}`;
+    if (!deck.take) levels = [];
     if (deck.take && count && wanted !== loaded) levels = (await deck.get("levels", { bars: count })) ?? levels;
     loaded = wanted;
     draw(true);

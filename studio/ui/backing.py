@@ -11,6 +11,7 @@ from studio.backing import LEVEL, LEVELS, read_backing
 from studio.errors import InputError
 from studio.grid import SAMPLE_RATE
 from studio.ui.desks import Desks
+from studio.ui.uploads import called
 from studio.ui.widgets import Notice, Values
 
 
@@ -57,9 +58,11 @@ class BackingPicker:
         desk, upload = self._desks.of(request.session_hash, "sing"), Path(values[self._upload] or "")
         desk.check_room()
         try:
-            audio = read_backing(upload)
-        except InputError as error:
-            raise InputError(str(error).replace(str(upload), upload.name)) from None
+            with called({upload: upload.name}):
+                audio = read_backing(upload)
+        finally:
+            if upload.is_file():
+                upload.unlink()
         with TemporaryFile(dir=desk.folder) as file:
             audio.tofile(file)
             desk.recordings = {upload.name: np.memmap(file, np.float32, "r")}

@@ -1,21 +1,25 @@
-"""What the server keeps for each visitor: a document, a take, and the work in hand."""
+"""What the server keeps for each visitor: a document, a take, clips, a new voice, and the work in hand."""
 
 import logging
 import secrets
 import shutil
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from studio.errors import InputError
 from studio.ui.reel import GoneError, Reel
+from studio.ui.shelves import Shelves
 from studio.ui.sources import Source
+from studio.voice import Voice
 
-MOST_DESKS = 32
+MOST_DESKS = 96
 MOST_HOURS = 72  # of audio in all takes together, which is 12.4 GB
 LEAST_FREE = 200_000_000  # bytes of disk that a take leaves alone
 KEPT_CLOSED, KEPT_IDLE = 10 * 60, 24 * 3600  # seconds after a tab closes, and after it was last used
@@ -24,24 +28,52 @@ Steps = Generator[float, None, None]  # work that yields how far it has come, an
 Key = tuple[str | None, str]  # a browser tab's session, and the studio's tab
 
 
+_running: ContextVar["Job"] = ContextVar("running")
+
+
+class _StoppedError(Exception):
+    pass
+
+
+def report(progress: float, label: str | None = None) -> None:
+    """For work that cannot yield, from inside its job. It ends the work if the job has been stopped."""
+    job = _running.get()
+    job.progress, job.label = progress, label or job.label
+    if job.stopped:
+        raise _StoppedError
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A voice that has not been saved."""
+
+    voice: Voice
+    place: list[float]  # on the map
+    origin: object  # equal for drafts that would come out the same
+    name: str = field(default_factory=secrets.token_hex)
+
+
 class Job:
-    """Steps run in a thread, once the job before has let go."""
+    """Steps run in a thread, once the job before has let go. They see the shelf that its starter saw."""
 
     def __init__(self, label: str, steps: Steps, before: "Job | None") -> None:
         self.label, self.progress, self.error = label, 0.0, ""
         self.stopped = False
         self.thread = threading.Thread(
-            target=self._run, args=(steps, [before] if before else []), daemon=True
+            target=copy_context().run, args=(self._run, steps, [before] if before else []), daemon=True
         )
         self.thread.start()
 
     def _run(self, steps: Steps, earlier: list["Job"]) -> None:
+        _running.set(self)
         while earlier:
             earlier.pop().thread.join()
         try:
             with closing(steps):
                 while not self.stopped and (progress := next(steps, None)) is not None:
                     self.progress = progress
+        except _StoppedError:
+            pass
         except InputError as error:
             self.error = str(error)
         except Exception:
@@ -56,9 +88,11 @@ class Desk:
         self.document: Source | None = None
         self.recordings: dict[str, np.ndarray] = {}  # uploaded, by name
         self.reel: Reel | None = None
+        self.trays: dict[str, list[Reel]] = {}  # short sounds that lie beside the take
+        self.draft: Draft | None = None
         self.job: Job | None = None
         self.expires = 0.0
-        self._desks = desks
+        self._desks, self._cleared = desks, False
         self._lock = threading.Lock()
 
     @property
@@ -79,10 +113,23 @@ class Desk:
         if old:
             old.discard()
 
+    def fill(self, tray: str, reels: Sequence[Reel]) -> None:
+        """What the tray no longer holds is deleted."""
+        with self._lock:
+            offered, kept = [*self.trays.get(tray, []), *reels], [] if self._cleared else list(reels)
+            self.trays = self.trays | {tray: kept}
+        for reel in set(offered) - set(kept):
+            reel.discard()
+
+    @property
+    def reels(self) -> list[Reel]:
+        return [*filter(None, [self.reel]), *(reel for tray in self.trays.values() for reel in tray)]
+
     def take(self, name: str) -> Reel:
-        if (reel := self.reel) is None or reel.name != name:
-            raise GoneError
-        return reel
+        for reel in self.reels:
+            if reel.name == name:
+                return reel
+        raise GoneError
 
     def check_room(self) -> None:
         if self._desks.hours >= MOST_HOURS:
@@ -93,16 +140,19 @@ class Desk:
     def clear(self) -> None:
         def steps() -> Steps:
             self.load(None)
+            for tray in self.trays:
+                self.fill(tray, [])
             yield 1.0
 
+        self._cleared = True
         self.start("Clearing", steps())  # as a job, so that it comes after whatever is still running
 
 
 class Desks:
     """One for each job in each browser tab, up to a limit at which the one nearest its end makes way."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, shared: bool = False) -> None:
+        self.folder, self.shelves = folder, Shelves(folder / "shelves", shared)
         folder.mkdir(parents=True, exist_ok=True)
         self._by_key: dict[Key, Desk] = {}
         self._lock = threading.RLock()
@@ -112,7 +162,7 @@ class Desks:
     @property
     def hours(self) -> float:
         with self._lock:
-            return sum(reel.seconds for desk in self._by_key.values() if (reel := desk.reel)) / 3600
+            return sum(reel.seconds for desk in self._by_key.values() for reel in desk.reels) / 3600
 
     def of(self, session: str | None, tab: str = "speak") -> Desk:
         key = session, tab
@@ -143,6 +193,7 @@ class Desks:
         with self._lock:
             for key in [key for key, desk in self._by_key.items() if desk.expires <= now]:
                 self._remove(key)
+        self.shelves.tidy(now)
 
     def close(self) -> None:
         self._closed.set()

@@ -38,6 +38,10 @@ def record_song(desk: Desk, warmup: Warmup, seconds: float, pieces: Iterable[stu
     return _record(desk, warmup, pieces, "song", lambda piece: piece.duration / seconds)
 
 
+def record_conversion(desk: Desk, warmup: Warmup, seconds: float, pieces: Iterable[studio.Take]) -> Steps:
+    return _record(desk, warmup, pieces, "conversion", lambda piece: piece.duration / seconds)
+
+
 def _record(
     desk: Desk,
     warmup: Warmup,
@@ -45,7 +49,7 @@ def _record(
     kind: Kind,
     share: Callable[[studio.Take], float],
 ) -> Steps:
-    """The old take gives way only once the new one has a word to play."""
+    """The old take gives way only once the new one has a word to play, or any sound if it is a conversion."""
     yield from warmup.wait()
     reel, done, skips_lead = None, 0.0, kind != "speech"
     with ExitStack() as stack:
@@ -57,6 +61,8 @@ def _record(
             reel.append(piece)
             if piece.words and desk.reel is not reel:
                 reel.cue = max(reel.words(0)[0].start - 1, 0) if skips_lead else 0
+                desk.load(reel)
+            if kind == "conversion" and desk.reel is not reel:
                 desk.load(reel)
             skips_lead = skips_lead and not piece.audio.any()  # an introduction is played, a silence is not
 

@@ -2,9 +2,12 @@
 
 import gradio as gr
 
+from studio.ui.convert import ConvertTab
+from studio.ui.design import VoicesTab
 from studio.ui.desks import Desks
 from studio.ui.sing import SingTab
 from studio.ui.speak import SpeakTab
+from studio.ui.voices import follow_shelf
 from studio.ui.warmup import Warmup
 from studio.ui.widgets import Notice, keep_draft, widget
 
@@ -19,12 +22,17 @@ def build(desks: Desks, warmup: Warmup) -> gr.Blocks:
         title="Melisma", analytics_enabled=False, fill_width=True, delete_cache=(600, UPLOADS_KEPT)
     ) as blocks:
         widget("masthead")
-        notice = Notice()
+        notice = Notice(desks.shelves)
         with gr.Tabs(elem_id="jobs"):
             with gr.Tab("Speak"):
                 speak = SpeakTab(desks, warmup, notice)
             with gr.Tab("Sing"):
                 SingTab(desks, warmup, notice)
+            with gr.Tab("Voices"):
+                VoicesTab(desks, warmup, notice)
+            with gr.Tab("Convert"):
+                ConvertTab(desks, warmup, notice)
+        follow_shelf(blocks, notice)
         for box in (speak.editor.text, speak.pronunciations):
             keep_draft(blocks, box)
         blocks.unload(leave)

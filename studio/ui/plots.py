@@ -34,16 +34,20 @@ def figure(take: Take, start: float = 0.0) -> Json:
         "yaxis3": ("Word", 0.205, 0.335),
         "yaxis4": ("IPA", 0.0, 0.185),
     }
+    if not take.words:
+        rows = {"yaxis": ("kHz", 0.42, 1.0), "yaxis2": ("F0, Hz", 0.0, 0.38)}
     layout: Json = {
         axis: {"title": {"text": title}, "domain": [low, high], "fixedrange": True}
         for axis, (title, low, high) in rows.items()
     }
     layout["yaxis"] |= {"tickvals": _band(np.array(_TICKS)).tolist(), "ticktext": [t / 1000 for t in _TICKS]}
     layout["yaxis2"] |= {"nticks": 4}
-    layout["yaxis3"] |= {"showticklabels": False, "range": [WORD_LANES - 0.5, -0.5]}
-    layout["yaxis4"] |= {"showticklabels": False, "range": [PHONEME_LANES - 0.5, -0.5]}
-    layout["xaxis"] = {"range": [start, start + take.duration], "anchor": "y4", "ticksuffix": " s"}
-    traces = [_spectrogram(take, start), _pitch(take, start), *_words(take, start), *_phonemes(take, start)]
+    layout["xaxis"] = {"range": [start, start + take.duration], "anchor": f"y{len(rows)}", "ticksuffix": " s"}
+    traces = [_spectrogram(take, start), _pitch(take, start)]
+    if take.words:
+        layout["yaxis3"] |= {"showticklabels": False, "range": [WORD_LANES - 0.5, -0.5]}
+        layout["yaxis4"] |= {"showticklabels": False, "range": [PHONEME_LANES - 0.5, -0.5]}
+        traces += [*_words(take, start), *_phonemes(take, start)]
     return {"data": traces, "layout": layout | {"showlegend": False, "barmode": "overlay"}}
 
 

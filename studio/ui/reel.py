@@ -5,32 +5,37 @@ import secrets
 import shutil
 import sqlite3
 import threading
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from studio.errors import InputError
 from studio.grid import ENVELOPE_HOP, ENVELOPE_RATE, SAMPLE_RATE
 from studio.plan import Plan
 from studio.settings import Settings
-from studio.take import Take, TimedWord
-from studio.text.script import Delivery
+from studio.take import Attention, Take, TimedWord
+from studio.text.script import Delivery, as_ipa
+from studio.voice import SHAPE, Voice
 
 FULL_SCALE = 32768
 LEAD = 0.05  # seconds ahead of its first word at which a sentence becomes the current one
 _GLIMPSE = SAMPLE_RATE // 4  # samples read for one bar of the waveform
-_NO_PLAN = Plan("", *[np.zeros(0)] * 5)  # a plan is twice the size of its audio, and nothing here reads it
+_NONE = np.zeros(0)
+_NO_PLAN = Plan("", _NONE, _NONE, _NONE, _NONE, _NONE)  # a plan is twice its audio's size, and is not read
+_NO_SETTINGS = Settings(Voice("", np.zeros(SHAPE, np.float16)))
 _SCHEMA = """
     PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
     CREATE TABLE words (sentence INTEGER, start REAL, word TEXT);
     CREATE INDEX by_sentence ON words (sentence); CREATE INDEX by_start ON words (start);
 """
 
-Kind = Literal["speech", "dub", "song"]
+Kind = Literal["speech", "dub", "song", "conversion", "clip"]
 
 
 def _as_json(word: TimedWord) -> str:
@@ -53,18 +58,23 @@ class GoneError(InputError):
 
 
 class Reel:
-    def __init__(self, parent: Path, settings: Settings, kind: Kind = "speech") -> None:
+    def __init__(
+        self, parent: Path, settings: Settings | None, kind: Kind = "speech", label: str = ""
+    ) -> None:
+        """A sound that is only to be played needs no settings."""
         self.name = secrets.token_hex(8)
-        self.folder, self.settings, self.kind = parent / self.name, settings, kind
+        self.folder, self.kind, self.label = parent / self.name, kind, label
+        self.settings = settings or _NO_SETTINGS
         self.samples = self.sentences = 0
         self.voices: dict[str, None] = {}  # their names, in order of appearance
         self.cue = 0.0  # seconds at which playing starts
         self.download: Path | None = None
         self.folder.mkdir(parents=True)
-        self._audio, self._f0 = ((self.folder / name).open("a+b", buffering=0) for name in ("audio", "f0"))
-        self._words = sqlite3.connect(self.folder / "words", check_same_thread=False)
+        self._maps: list[dict[str, Any]] = []
+        self._gone, self._lock = False, threading.RLock()
+        self.append_sound(np.zeros(0))
+        self._words = sqlite3.connect("", check_same_thread=False)  # it opens a file only when it grows large
         self._words.executescript(_SCHEMA)
-        self._lock = threading.RLock()
 
     @property
     def seconds(self) -> float:
@@ -73,30 +83,32 @@ class Reel:
     def append(self, piece: Take) -> None:
         words = [word.moved(self.seconds) for word in piece.words]
         rows = [(word.sentence, word.start, _as_json(word)) for word in words]
-        pcm = np.rint(piece.audio * FULL_SCALE).clip(-FULL_SCALE, FULL_SCALE - 1).astype("<i2")
         with self._open(), self._words:
-            self._audio.write(pcm.tobytes())
-            self._f0.write(piece.f0.astype("<f4").tobytes())
+            for attention in piece.attention:
+                self._keep_map(attention.moved(self.seconds))
+            self.append_sound(piece.audio, piece.f0)
             self._words.executemany("INSERT INTO words VALUES (?, ?, ?)", rows)
-            self.voices = self.voices | {
-                word.delivery.voice or self.settings.voice.name: None for word in words
-            }
-            self.samples += len(pcm)
+            named = [word.delivery.voice for word in words] or [None] * (self.kind == "conversion")
+            self.voices = self.voices | {name or self.settings.voice.name: None for name in named}
             self.sentences = words[-1].sentence + 1 if words else self.sentences
+
+    def append_sound(self, audio: np.ndarray, f0: ArrayLike = ()) -> None:
+        pcm = np.rint(audio * FULL_SCALE).clip(-FULL_SCALE, FULL_SCALE - 1).astype("<i2")
+        with self._open():
+            for name, values in (("audio", pcm), ("f0", np.asarray(f0, "<f4"))):
+                with (self.folder / name).open("ab") as file:
+                    file.write(values.tobytes())
+            self.samples += len(pcm)
 
     def pcm(self, first: int, count: int) -> bytes:
         """16-bit samples: as many of those asked for as there are."""
-        with self._open():
-            self._audio.seek(2 * min(first, self.samples))
-            return self._audio.read(2 * max(0, min(count, self.samples - first)))
+        return self._read("audio", 2 * min(first, self.samples), 2 * max(0, min(count, self.samples - first)))
 
     def audio(self, first: int, count: int) -> np.ndarray:
         return np.frombuffer(self.pcm(first, count), "<i2") / np.float32(FULL_SCALE)
 
     def f0(self, first: int, count: int) -> np.ndarray:
-        with self._open():
-            self._f0.seek(4 * min(first, self.samples))
-            return np.frombuffer(self._f0.read(4 * count), "<f4")
+        return np.frombuffer(self._read("f0", 4 * min(first, self.samples), 4 * count), "<f4")
 
     def levels(self, bars: int) -> list[int]:
         """The waveform, as peaks from 0 to 100. A long take is sampled, so the cost is bounded."""
@@ -121,11 +133,32 @@ class Reel:
         audio = self.audio(first * ENVELOPE_HOP, (last - first) * ENVELOPE_HOP)
         return Take(audio, [word.moved(-first / ENVELOPE_RATE) for word in words], f0, self.settings)
 
+    def attention(self, at: float) -> dict[str, Any]:
+        """The last map to have begun, or else the first, in percent of its peak, and when it is so."""
+        with self._open():
+            changes = [0, *(one["start"] for one in self._maps[1:])]
+            index = bisect_right(changes, at) - 1
+            found = self._maps and self._maps[index] | {
+                "weights": np.load(self.folder / f"map-{index}.npy").tolist()
+            }
+        return {"map": found or None, "from": changes[index], "to": [*changes, None][index + 1]}
+
     def discard(self) -> None:
         with self._lock:
-            for store in (self._audio, self._f0, self._words):
-                store.close()
+            self._gone = True
+            self._words.close()
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _keep_map(self, attention: Attention) -> None:
+        percent = 100 * (weights := attention.weights.astype(np.float32)) / max(weights.max(initial=0), 1e-6)
+        np.save(self.folder / f"map-{len(self._maps)}", np.rint(percent).astype(np.uint8))
+        labels = tuple(map(as_ipa, attention.labels)) if self.kind == "song" else attention.labels
+        self._maps.append({"start": attention.start, "end": attention.end, "labels": labels})
+
+    def _read(self, name: str, first: int, count: int) -> bytes:
+        with self._open(), (self.folder / name).open("rb") as file:
+            file.seek(first)
+            return file.read(count)
 
     def _select(self, column: str, first: float, end: float) -> list[TimedWord]:
         query = f"SELECT word FROM words WHERE {column} >= ? AND {column} < ? ORDER BY {column}, rowid"
@@ -135,6 +168,6 @@ class Reel:
     @contextmanager
     def _open(self) -> Iterator[None]:
         with self._lock:
-            if self._audio.closed:
+            if self._gone:
                 raise GoneError
             yield

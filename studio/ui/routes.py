@@ -15,10 +15,12 @@ from fastapi.staticfiles import StaticFiles
 from studio.audio.output import FORMATS
 from studio.captions import CAPTION_FORMATS
 from studio.errors import InputError
+from studio.files import ExistsError
 from studio.grid import ENVELOPE_RATE, SAMPLE_RATE
-from studio.ui import jobs, scores, views
-from studio.ui.desks import Desk, Desks
-from studio.ui.reel import GoneError, Reel
+from studio.ui import clips, jobs, library, scores, uploads, views
+from studio.ui.access import NOT_STORED, TheDesk, TheReel, visible_shelf
+from studio.ui.desks import Desks
+from studio.ui.reel import GoneError
 from studio.ui.songs import SongReel
 from studio.ui.warmup import Warmup
 from studio.ui.widgets import PREFIX, UI
@@ -37,8 +39,10 @@ def app_options(desks: Desks, warmup: Warmup) -> dict[str, Any]:
         app.state.desks, app.state.warmup = desks, warmup
         yield
 
+    ours = [route for one in (router, scores.router, clips.router, library.router) for route in one.routes]
     return {
-        "routes": [*router.routes, *scores.router.routes, Mount(f"/{PREFIX}/ui", Scripts(directory=UI))],
+        "dependencies": [Depends(uploads.limit_gradio)],
+        "routes": [*ours, Mount(f"/{PREFIX}/ui", Scripts(directory=UI))],
         "exception_handlers": {InputError: _explain},
         "lifespan": lifespan,
     }
@@ -52,21 +56,7 @@ class Scripts(StaticFiles):
 
 
 def _explain(_: Request, error: InputError) -> Response:
-    return JSONResponse({"error": str(error)}, 404 if isinstance(error, GoneError) else 400)
-
-
-async def _desk(request: Request, token: str) -> Desk:
-    return request.app.state.desks.find(token)
-
-
-TheDesk = Annotated[Desk, Depends(_desk)]
-
-
-async def _reel(desk: TheDesk, take: str) -> Reel:
-    return desk.take(take)
-
-
-TheReel = Annotated[Reel, Depends(_reel)]
+    return JSONResponse({"error": str(error)}, {GoneError: 404, ExistsError: 409}.get(type(error), 400))
 
 
 async def _song(reel: TheReel) -> SongReel:
@@ -76,6 +66,7 @@ async def _song(reel: TheReel) -> SongReel:
 
 
 TheSong = Annotated[SongReel, Depends(_song)]
+Short = Annotated[str, Body(max_length=64)]
 Seconds = Annotated[float, Query(ge=0, allow_inf_nan=False)]
 
 
@@ -88,6 +79,11 @@ def models(request: Request) -> dict[str, str]:
 def plotly() -> Response:
     script = str(files("plotly") / "package_data" / "plotly.min.js")
     return FileResponse(script, media_type="text/javascript", headers={"Cache-Control": "max-age=86400"})
+
+
+@router.post("/desks", dependencies=[Depends(visible_shelf)])
+def open_desk(request: Request, session: Short, tab: Short) -> str:
+    return request.app.state.desks.of(session, tab).token
 
 
 @router.get("/desks/{token}/state")
@@ -107,8 +103,7 @@ def stop(desk: TheDesk) -> None:
 def audio(
     reel: TheReel, first: Annotated[int, Query(ge=0)], count: Annotated[int, Query(le=30 * SAMPLE_RATE)]
 ) -> Response:
-    headers = {"Cache-Control": "no-store"}
-    return Response(reel.pcm(first, count), media_type="application/octet-stream", headers=headers)
+    return Response(reel.pcm(first, count), media_type="application/octet-stream", headers=NOT_STORED)
 
 
 @router.get("/desks/{token}/{take}/pitch")
@@ -136,8 +131,8 @@ def plot(reel: TheReel, at: Seconds, span: Annotated[float, Query(ge=1, le=30)])
 
 
 @router.get("/desks/{token}/{take}/attention")
-def attention(song: TheSong, at: Seconds) -> Response:
-    return JSONResponse(song.attention(at))
+def attention(reel: TheReel, at: Seconds) -> Response:
+    return JSONResponse(reel.attention(at))
 
 
 @router.post("/desks/{token}/{take}/stems")
@@ -145,7 +140,7 @@ def stems(desk: TheDesk, song: TheSong, rate: Annotated[int, Body(embed=True)]) 
     desk.start("Saving", song.export_stems(rate))
 
 
-@router.post("/desks/{token}/{take}/retake")
+@router.post("/desks/{token}/{take}/retake", dependencies=[Depends(visible_shelf)])
 def retake(
     desk: TheDesk,
     reel: TheReel,
@@ -172,4 +167,4 @@ def download(reel: TheReel) -> Response:
     if (path := reel.download) is None:
         raise GoneError
     name = "-".join(filter(str.isalnum, (word.text for word in reel.words(0)[:4])))[:60] or "melisma"
-    return FileResponse(path, filename=name + path.suffix, headers={"Cache-Control": "no-store"})
+    return FileResponse(path, filename=name + path.suffix, headers=NOT_STORED)

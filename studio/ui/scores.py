@@ -12,7 +12,6 @@ from fastapi import APIRouter, Body, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import Response
 
-from studio.errors import InputError
 from studio.files import extension
 from studio.score.editing import with_lyrics
 from studio.score.harmony import check_parts, unsung
@@ -29,6 +28,7 @@ from studio.score.reading import SCORE_FORMATS, read_parts
 from studio.score.writing import EXPORT_FORMATS, write_score
 from studio.ui.engraving import engraved
 from studio.ui.plots import Json
+from studio.ui.uploads import called
 from studio.ui.widgets import PREFIX
 
 LARGEST_READ = MAX_PROJECT_BYTES + 1  # enough of any file for its reader to see that it is too large
@@ -107,7 +107,5 @@ def _scratch(name: str) -> Iterator[Path]:
     """A path that messages give by its name alone."""
     with TemporaryDirectory(prefix="melisma-") as folder:
         path = Path(folder, name)
-        try:
+        with called({path: name}):
             yield path
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), name)) from None

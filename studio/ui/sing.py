@@ -14,9 +14,9 @@ from studio.ui import jobs, scores
 from studio.ui.backing import BackingPicker
 from studio.ui.desks import Desks
 from studio.ui.tunes import tunes
-from studio.ui.voices import AUTO, VoicePicker, greeting
+from studio.ui.voices import AUTO, VoicePicker, offered, preview_of
 from studio.ui.warmup import Warmup
-from studio.ui.widgets import Notice, Values, announce, news, widget
+from studio.ui.widgets import Notice, Values, announce, bench, go_button, news, widget
 from studio.voice import Voice
 
 PREFIX = "sing-"  # of the ids of widgets that Speak has too
@@ -28,21 +28,21 @@ class SingTab:
     def __init__(self, desks: Desks, warmup: Warmup, notice: Notice) -> None:
         self._desks, self._warmup, self._notice = desks, warmup, notice
         examples = tunes()
-        with gr.Row(elem_classes=["bench", "song"]):
+        with bench("sing", "song"):
             with gr.Column(elem_classes="controls"):
                 widget("lyrics")
                 with gr.Row(elem_id="tunes"):
                     self.examples = {gr.Button(tune.title, size="sm"): tune for tune in examples}
                 self.voices = VoicePicker(PREFIX)
                 self._lay_out_manner()
-                self.button = gr.Button("Sing", variant="primary", elem_id="sing", elem_classes="go")
+                self.button = go_button("Sing", "sing")
                 with gr.Accordion("Backing track", open=False, elem_classes="drawer"):
                     self.backing = BackingPicker(desks, notice)
                 with gr.Accordion("Blend two voices", open=False, elem_classes="drawer"):
                     self.voices.add_blend()
             with gr.Column(elem_classes="results"):
                 start = {"first": as_data(examples[0]), "largest": scores.LARGEST_READ}
-                self.score = widget("score", value=start | {"voices": self.voices.choices})
+                self.score = widget("score", value=start)
                 self.player = widget("player", PREFIX)
         self._connect()
 
@@ -105,9 +105,7 @@ class SingTab:
         return {self.player: news(desk=desk.token), self.score: news(how=options)}
 
     def _preview(self, values: Values, event: gr.EventData) -> Values:
-        return {
-            self.voices.preview: news(audio=greeting(self.voices.recipe(values, event.text, event.language)))
-        }
+        return {self.voices.preview: preview_of(self.voices.recipe(values, event.text, event.language))}
 
     def _suggest(self, values: Values, event: gr.EventData) -> Values:
         """A mistake waits for Sing, since the score may be half made."""
@@ -156,7 +154,7 @@ def _can_hold(control: Any, value: object) -> bool:
     if isinstance(control, gr.Slider):
         return isinstance(value, int | float) and control.minimum <= value <= control.maximum
     if isinstance(control, gr.Dropdown):
-        return value in [choice for _, choice in control.choices]
+        return value in [choice for _, choice in offered(control)]
     if isinstance(control, gr.Number):
         return isinstance(value, int | float)
     return isinstance(value, str if isinstance(control, gr.Textbox) else bool)

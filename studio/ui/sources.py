@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.errors import InputError
 from studio.text.documents import read_document
 from studio.text.subtitles import SUBTITLE_FORMATS, Cue, read_subtitles
+from studio.ui.uploads import called
 
 LONGEST_EDITED = 50_000  # characters that the text box takes from a file without slowing down
 OPENING = 1_500  # characters shown of a document
@@ -18,12 +18,10 @@ class Source:
 
     @classmethod
     def open(cls, upload: Path, encoding: str | None) -> "Source":
-        try:
+        with called({upload: upload.name}):
             if upload.suffix.lower() not in SUBTITLE_FORMATS:
                 return cls(read_document(upload, encoding))
             cues = read_subtitles(upload, encoding)
-        except InputError as error:
-            raise InputError(str(error).replace(str(upload), upload.name)) from None
         return cls("\n\n".join(cue.text for cue in cues), cues)
 
     def summary(self) -> dict[str, object]:

@@ -9,16 +9,24 @@ import studio
 from studio.audio.loudness import PRESETS
 from studio.errors import InputError
 from studio.library import named_voice
-from studio.settings import FASTEST, SLOWEST, WIDEST_SHIFT, check_range
+from studio.settings import (
+    FASTEST,
+    MOST_VARIED,
+    SLOWEST,
+    VARY_PROSODY,
+    VARY_TIMBRE,
+    WIDEST_SHIFT,
+    check_range,
+)
 from studio.text.pronunciations import parse_pronunciations
-from studio.ui import jobs, views
+from studio.ui import jobs, takes, views
 from studio.ui.desks import Desks
 from studio.ui.editor import Editor
 from studio.ui.examples import EXAMPLES, Example
 from studio.ui.sources import Source
-from studio.ui.voices import AUTO, VoicePicker, greeting
+from studio.ui.voices import AUTO, VoicePicker, preview_of
 from studio.ui.warmup import Warmup
-from studio.ui.widgets import Notice, Values, announce, fragment, news, widget
+from studio.ui.widgets import Notice, Values, announce, bench, fragment, go_button, news, widget
 
 LONGEST_FIT = 120  # seconds: a fit cannot be stopped halfway
 
@@ -26,11 +34,11 @@ LONGEST_FIT = 120  # seconds: a fit cannot be stopped halfway
 class SpeakTab:
     def __init__(self, desks: Desks, warmup: Warmup, notice: Notice) -> None:
         self._desks, self._warmup, self._notice = desks, warmup, notice
-        with gr.Row(elem_classes="bench"):
+        with bench("speak"):
             with gr.Column(elem_classes="controls"):
                 self._lay_out_script()
                 self._lay_out_delivery()
-                self.button = gr.Button("Speak", variant="primary", elem_id="speak", elem_classes="go")
+                self.button = go_button("Speak", "speak")
                 self._lay_out_extras()
             with gr.Column(elem_classes="results"):
                 self._lay_out_results()
@@ -65,7 +73,7 @@ class SpeakTab:
                 levels = [(f"{name.title()}, {level.lufs:g} LUFS", name) for name, level in PRESETS.items()]
                 self.loudness = gr.Dropdown(levels, value="standard", label="Loudness", filterable=False)
             with gr.Row(elem_classes="line"):
-                self.seed = gr.Number(0, label="Seed", precision=0, info="Each gives another reading")
+                self.seed = gr.Number(0, label="Seed", precision=0, info="0 is the voice's own reading")
                 self.duration = gr.Number(0, label="Fit to seconds", info="0 keeps its own length")
 
     def _lay_out_results(self) -> None:
@@ -75,11 +83,27 @@ class SpeakTab:
                 widget("plot")
             with gr.Tab("How it will be read"):
                 self.reading = widget("reading")
+            with gr.Tab("Several takes"):
+                self._lay_out_takes()
+
+    def _lay_out_takes(self) -> None:
+        self.takes = widget("takes")
+        with gr.Row(elem_classes=["line", "controls"]):
+            self.timbre, self.prosody = (
+                gr.Slider(0, MOST_VARIED, usual, step=0.05, label=label, info=info)
+                for label, usual, info in [
+                    ("Vary timbre", VARY_TIMBRE, "How far a take's tone may stray"),
+                    ("Vary prosody", VARY_PROSODY, "The same for its melody and timing"),
+                ]
+            )
 
     def _connect(self) -> None:
         script = {*self.editor.inputs, *self.voices.inputs, self.pronunciations}
         sound = {self.speed, self.pitch, self.engine, self.loudness, self.seed, self.duration}
+        sound |= {self.timbre, self.prosody}
         on = self._notice.on
+        on([self.takes.submit], self._try_out, script | sound, {self.player})
+        on([self.takes.apply], self._keep, set(), {self.player, self.seed})
         on([self.button.click], self._speak, script | sound, {self.player})
         on([self.voices.preview.play], self._preview, script, {self.voices.preview})
         on([self.reading.submit], self._read, script, {self.reading})
@@ -92,23 +116,37 @@ class SpeakTab:
         example: Example = self.examples[event.target]  # type: ignore[index]
         return self.editor.showing(example.text) | {self.voices.language: example.language or AUTO}
 
-    def _speak(self, values: Values, request: gr.Request) -> Values:
-        source = self.editor.source(values, request)
+    def _reader(self, values: Values, source: Source) -> takes.Reader:
         options = self._reading_options(values, source) | {
             "speed": values[self.speed],
             "pitch": values[self.pitch],
             "engine": values[self.engine],
             "loudness": values[self.loudness] or "standard",
-            "seed": values[self.seed] or 0,
+            "vary_timbre": values[self.timbre],
+            "vary_prosody": values[self.prosody],
         }
-        pieces = _pieces(source, values[self.duration], options)
+        return lambda seed: _pieces(source, values[self.duration], options | {"seed": seed})
+
+    def _speak(self, values: Values, request: gr.Request) -> Values:
+        source = self.editor.source(values, request)
+        pieces = self._reader(values, source)(values[self.seed] or 0)
         desk = self._desks.of(request.session_hash)
         desk.start("Speaking", jobs.record(desk, self._warmup, source, pieces))
         return {self.player: news(desk=desk.token)}
 
+    def _try_out(self, values: Values, request: gr.Request) -> Values:
+        source, desk = self.editor.source(values, request), self._desks.of(request.session_hash)
+        read, seed = self._reader(values, source), values[self.seed] or 0
+        desk.start("Making takes", takes.try_out(desk, self._warmup, source, read, seed))
+        return {self.player: news(desk=desk.token)}
+
+    def _keep(self, _: Values, request: gr.Request, event: gr.EventData) -> Values:
+        desk = self._desks.of(request.session_hash)
+        return {self.seed: takes.keep(desk, self._warmup, event.name), self.player: news(desk=desk.token)}
+
     def _preview(self, values: Values, request: gr.Request) -> Values:
         recipe = self.voices.recipe(values, self.editor.source(values, request).text)
-        return {self.voices.preview: news(audio=greeting(recipe))}
+        return {self.voices.preview: preview_of(recipe)}
 
     def _read(self, values: Values, request: gr.Request, event: gr.EventData) -> Values:
         """A mistake shows in the view itself, since the text may be half typed."""

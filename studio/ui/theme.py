@@ -15,7 +15,8 @@ _COLOURS = {
     "button_secondary_background_fill",
     "wash": "background_fill_secondary color_accent_soft button_secondary_background_fill_hover",
     "line": "border_color_primary input_border_color button_secondary_border_color",
-    "accent": "slider_color border_color_accent input_border_color_focus button_primary_background_fill "
+    "accent": "checkbox_background_color_selected checkbox_border_color_selected checkbox_border_color_focus "
+    "slider_color border_color_accent input_border_color_focus button_primary_background_fill "
     "button_primary_border_color button_secondary_border_color_hover",
     "accent-strong": "button_primary_background_fill_hover button_primary_border_color_hover",
     "on-accent": "button_primary_text_color button_primary_text_color_hover",
@@ -24,7 +25,7 @@ _COLOURS = {
 
 
 def launch_options() -> dict[str, Any]:
-    sheets = (f'<link rel="stylesheet" href="{PREFIX}/ui/{name}.css">' for name in ("page", "sing"))
+    sheets = (f'<link rel="stylesheet" href="{PREFIX}/ui/{name}.css">' for name in ("page", "sing", "voices"))
     return {
         "theme": _theme(),
         "head": "".join(sheets),  # as `css`, Gradio would rewrite them

@@ -18,23 +18,27 @@ MARGIN = 0.1  # seconds plotted either side of a stretch
 def revision(desk: Desk) -> str:
     """It changes whenever `state` has news."""
     reel, job = desk.reel, desk.job
-    return f"{desk.busy}-{reel and (reel.name, reel.samples)}-{job and (job.progress, job.stopped)}"
+    work = job and (job.label, job.progress, job.stopped)
+    return f"{desk.busy}-{reel and reel.samples}-{work}-{[one.name for one in desk.reels]}"
 
 
 def state(desk: Desk) -> Json:
     now, busy = revision(desk), desk.busy  # read first, so that the take of a finished job is whole
-    reel, job = desk.reel, desk.job
+    reel, job, draft = desk.reel, desk.job, desk.draft
     return {
         "revision": now,
         "busy": busy,
         "job": job and {name: getattr(job, name) for name in ("label", "progress", "stopped", "error")},
         "take": reel and _take(reel),
+        "trays": {name: [_take(one) for one in tray] for name, tray in desk.trays.items()},
+        "draft": draft and {"id": draft.name, "name": draft.voice.name, "place": draft.place},
     }
 
 
 def _take(reel: Reel) -> Json:
     return {
         "name": reel.name,
+        "label": reel.label,
         "samples": reel.samples,
         "sentences": reel.sentences,
         "cue": reel.cue,
@@ -59,6 +63,8 @@ def plot(reel: Reel, at: float, span: float) -> Json:
     """All of a take that fits in `span` seconds, else the sentence at a moment, or a part of a long one."""
     if reel.seconds <= span:
         return {"figure": plots.figure(reel.excerpt(0, span)), "from": 0, "to": None}
+    if not reel.sentences:
+        return _window(reel, at, math.ceil(span))
     number = reel.sentence_at(at)
     parts = _parts(reel.words(number), span)
     index = sum(part[0].start <= at + LEAD for part in parts[1:])
@@ -66,6 +72,14 @@ def plot(reel: Reel, at: float, span: float) -> Json:
     start = max(words[0].start - MARGIN, 0)
     figure = plots.figure(reel.excerpt(start, words[-1].end + MARGIN), start)
     return {"figure": figure, **_current(words, number == index == 0, following)}
+
+
+def _window(reel: Reel, at: float, span: int) -> Json:
+    """For a sound with no words. The last one reaches back, so that it is as long as the others."""
+    start = min(int(at), math.ceil(reel.seconds) - 1) // span * span
+    shown = max(min(start, reel.seconds - span), 0)
+    figure = plots.figure(reel.excerpt(shown, shown + span), shown)
+    return {"figure": figure, "from": start, "to": start + span if start + span < reel.seconds else None}
 
 
 def _parts(words: list[TimedWord], span: float) -> list[list[TimedWord]]:

@@ -1,42 +1,39 @@
-"""Choosing a voice or a blend, and hearing it."""
+"""Choosing a voice or a blend, and hearing it. Every list follows the shelf of whoever is looking."""
 
 import base64
 from contextlib import suppress
-from functools import lru_cache
 
 import gradio as gr
 
 import studio
 from studio.audio.output import wav_bytes
 from studio.errors import InputError
-from studio.library import DEFAULTS, KOKORO, named_voice
+from studio.library import BUILT_IN, DEFAULTS, KOKORO, cached_voice, name_key, named_voice, voice_files
 from studio.text.reading import main_language
 from studio.text.script import LANGUAGES
 from studio.ui.examples import GREETINGS
-from studio.ui.widgets import Values, widget
+from studio.ui.widgets import Notice, Values, news, widget
+from studio.voice import Voice
 
 AUTOMATIC = NONE = "-"
 AUTO = "auto"
+_LISTS, _LEADS = "voice-list", "leads"  # classes of all the lists, and of those that "Use" sets
+
+Choices = list[tuple[str, str]]
 
 
 class VoicePicker:
     """With the language, which the automatic voice follows."""
 
     def __init__(self, prefix: str = "") -> None:
-        self.choices = _choices()
         with gr.Row(elem_classes="line"):
-            choices = [("Automatic: suits the language", AUTOMATIC), *self.choices]
-            self.first = gr.Dropdown(choices, value=AUTOMATIC, label="Voice", elem_id=f"{prefix}voice")
+            self.first = voice_list("Voice", AUTOMATIC, "Automatic: suits the language", leads=True)
             self.preview = widget("preview", prefix)
         languages = [("Auto", AUTO), *((name, code) for code, name in LANGUAGES.items())]
         self.language = gr.Dropdown(languages, value=AUTO, label="Language")
 
     def add_blend(self) -> None:
-        with gr.Row(elem_classes="line"):
-            self.second = gr.Dropdown(
-                [("No other voice", NONE), *self.choices], value=NONE, label="Blend with"
-            )
-            self.share = gr.Slider(5, 95, 50, step=5, label="Its share, %")
+        self.second, self.share = blend_list()
 
     @property
     def inputs(self) -> set[object]:
@@ -55,24 +52,80 @@ class VoicePicker:
         return first if second in (NONE, None) else f"{first}:{100 - share}+{second}:{share}"
 
 
-def _choices() -> list[tuple[str, str]]:
-    found = {}
+def voice_list(label: str, value: str, blank: str | None = None, leads: bool = False) -> gr.Dropdown:
+    """The page that every visitor is sent holds nobody's own voices: `follow_shelf` adds them."""
+    listed = [(blank, NONE)] if blank else []
+    classes = [_LISTS, _LEADS] if leads else [_LISTS]
+    return gr.Dropdown(listed + _common(), value=value, label=label, elem_classes=classes)
+
+
+def blend_list() -> tuple[gr.Dropdown, gr.Slider]:
+    with gr.Row(elem_classes="line"):
+        second = voice_list("Blend with", NONE, "No other voice")
+        return second, gr.Slider(5, 95, 50, step=5, label="Its share, %")
+
+
+def offered(control: gr.Dropdown) -> list:
+    """What any list offers to this visitor."""
+    if _LISTS not in (control.elem_classes or []):
+        return list(control.choices)
+    return [*(choice for choice in control.choices if choice[1] == NONE), *choices()]
+
+
+def follow_shelf(blocks: gr.Blocks, notice: Notice) -> None:
+    """The browser tells of each change to the shelf, with any new name and any voice to be used."""
+    lists = [
+        one
+        for one in blocks.blocks.values()
+        if isinstance(one, gr.Dropdown) and _LISTS in (one.elem_classes or [])
+    ]
+
+    def update(control: gr.Dropdown, value: str, event: gr.EventData) -> dict:
+        wanted = event.use if event.use and _LEADS in (control.elem_classes or []) else value
+        wanted, now = event.renamed.get(wanted, wanted), offered(control)
+        same = (name for _, name in now if name_key(name) == name_key(wanted or ""))
+        chosen = next(same, control.value)
+        return gr.update(choices=now) if chosen == value else gr.update(choices=now, value=chosen)
+
+    def refresh(values: Values, event: gr.EventData) -> Values:
+        return {control: update(control, values[control], event) for control in lists}
+
+    notice.on([notice.visit.apply], refresh, set(lists), set(lists))
+
+
+def choices() -> Choices:
+    """Those on the visible shelf come first."""
+    built_in, own = voice_files(BUILT_IN), {}
     for name in studio.voices():
-        with suppress(InputError):  # `melisma voices` says what is wrong with a damaged file
-            found[name] = named_voice(name)
-    ordered = sorted(found.items(), key=lambda item: list(LANGUAGES).index(item[1].language))
+        with suppress(InputError):  # the library says what is wrong with a damaged file
+            if name_key(name) not in built_in:
+                own[name] = f"{name} · {described(named_voice(name))}"
+    return [(label, name) for name, label in own.items()] + [one for one in _common() if one[1] not in own]
+
+
+def _common() -> Choices:
+    voices = {name: cached_voice(path) for name, path in voice_files(BUILT_IN).items()}
+    ordered = sorted(voices, key=lambda name: list(LANGUAGES).index(voices[name].language))
     return [
-        *(
-            (" · ".join(filter(None, [name.title(), LANGUAGES[voice.language], voice.description])), name)
-            for name, voice in ordered
-        ),
-        *((f"{name} · Kokoro pack", name) for name in KOKORO if name not in found),
+        *((f"{name.title()} · {described(voices[name])}", name) for name in ordered),
+        *((f"{name} · Kokoro pack", name) for name in KOKORO),
     ]
 
 
-@lru_cache(maxsize=64)
-def greeting(recipe: str) -> str:
-    """A line in the voice's own language, as a data URL."""
-    voice = named_voice(recipe)
-    take = studio.say(GREETINGS[voice.language], voice)
-    return "data:audio/wav;base64," + base64.b64encode(wav_bytes(take.audio, take.sample_rate)).decode()
+def described(voice: Voice) -> str:
+    return " · ".join(filter(None, [LANGUAGES[voice.language], voice.description[:100]]))
+
+
+def greeting(voice: Voice) -> studio.Take:
+    """A line in the voice's own language. It is never cached, since a name is not the same voice to all."""
+    return studio.say(GREETINGS[voice.language], voice)
+
+
+def greeting_wav(voice: Voice) -> bytes:
+    take = greeting(voice)
+    return wav_bytes(take.audio, take.sample_rate)
+
+
+def preview_of(recipe: str) -> Values:
+    """The value for a preview button."""
+    return news(audio="data:audio/wav;base64," + base64.b64encode(greeting_wav(named_voice(recipe))).decode())

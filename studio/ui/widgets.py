@@ -7,9 +7,11 @@ from functools import wraps
 from typing import Any
 
 import gradio as gr
+from gradio.context import LocalContext
 
 from studio.bundled import ASSETS
 from studio.errors import InputError
+from studio.ui.shelves import Shelves
 
 UI = ASSETS / "ui"
 PREFIX = "melisma"  # of every route of ours
@@ -40,8 +42,23 @@ def widget(name: str, prefix: str = "", value: Any = None) -> gr.HTML:
         }});
     """
     return gr.HTML(
-        value, html_template=_html(name), js_on_load=script, apply_default_css=False, elem_id=prefix + name
+        value,
+        html_template=_html(name),
+        js_on_load=script,
+        apply_default_css=False,
+        elem_id=prefix + name,
+        elem_classes=f"{name}-widget",
     )
+
+
+def bench(tab: str, *classes: str) -> gr.Row:
+    """A tab's controls and results. Its widgets share a deck, which finds the tab's desk by this name."""
+    return gr.Row(elem_id=f"bench-{tab}", elem_classes=["bench", *classes])
+
+
+def go_button(label: str, elem_id: str) -> gr.Button:
+    """Ctrl+Enter presses the one that is in sight."""
+    return gr.Button(label, variant="primary", elem_id=elem_id, elem_classes="go")
 
 
 def fragment(name: str) -> gr.HTML:
@@ -72,10 +89,19 @@ def announce(triggers: list[Any], name: str) -> None:
 
 
 class Notice:
-    """The one place where a mistake is explained. Gradio's own toasts would render the user's HTML."""
+    """The one place where a mistake is explained. Gradio's own toasts would render the user's HTML.
 
-    def __init__(self) -> None:
-        self.widget = widget("notice")
+    Since every handler passes through here, this is also where each is given its visitor's shelf.
+    """
+
+    def __init__(self, shelves: Shelves) -> None:
+        self._shelves = shelves
+        self.widget, self.visit = widget("notice"), widget("visit")
+        self.on([self.visit.submit], self._welcome, set(), {self.visit})
+
+    def _welcome(self, _: Values, request: gr.Request, event: gr.EventData) -> Values:
+        """The widget's value carries the browser's key to every later handler."""
+        return {self.visit: news(key=event.key, session=request.session_hash)}
 
     def on(
         self, triggers: list[Any], handler: Callable[..., Values], inputs: set[Any], outputs: set[Any]
@@ -83,16 +109,19 @@ class Notice:
         """Run a handler on these events. An InputError is shown, and changes nothing else."""
 
         @wraps(handler)
-        def explained(*arguments: Any) -> Values:
+        def explained(values: Values, *arguments: Any) -> Values:
+            visit, request = values[self.visit], LocalContext.request.get(None)
+            key = visit.get("key") if isinstance(visit, dict) else None
             try:
-                return handler(*arguments)
+                with self._shelves.of(key, request.headers if request else {}).visible():
+                    return handler(values, *arguments)
             except InputError as error:
                 return {self.widget: news(text=str(error))}
 
         gr.on(
             triggers,
             explained,
-            inputs,
+            {*inputs, self.visit},
             [*outputs, self.widget],
             queue=False,
             show_progress="hidden",

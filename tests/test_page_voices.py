@@ -1,0 +1,166 @@
+"""The Voices and Convert tabs and several takes, on a server that takes its users for strangers."""
+
+import io
+import re
+
+import httpx
+import numpy as np
+import pytest
+import soundfile
+from browsing import choose, desk, finish, press, samples, speak, turn_to
+from playwright.sync_api import expect
+
+from studio import Voice
+
+SETTINGS = {"MELISMA_SHARED": "1"}
+LINE = "The kettle is on the stove already, and the tea is nearly made."
+
+
+def upload(page, where, name, data):
+    page.set_input_files(f"{where} [type=file]", {"name": name, "mimeType": "audio/wav", "buffer": data})
+
+
+def wav(audio):
+    soundfile.write(file := io.BytesIO(), audio, 24000, format="WAV")
+    return file.getvalue()
+
+
+def save(page, name):
+    page.get_by_role("textbox", name="Name", exact=True).fill(name)
+    press(page, "Save voice")
+
+
+def pitch(page, card):
+    chart = f"document.querySelector('{card} .chart')"
+    page.wait_for_function(f"{chart}.data")
+    return np.median(page.evaluate(f"{chart}.data[1].y.filter(Boolean)"))
+
+
+def test_a_clone_is_saved_used_everywhere_and_private(page, browser, address):
+    speak(page, f"[voice:silas] {LINE}")
+    recording = wav(samples(page))
+    turn_to(page, "Voices")
+    expect(page.locator(".clips h3")).to_have_text("Clips of the voice")
+    upload(page, ".clips", "<b>me.wav", recording)
+    expect(page.locator(".advice")).to_contain_text("Ten to thirty give a closer voice")
+    choose(page, "Method", "Instant")
+    page.click("#clone")
+    expect(page.locator("#notice p")).to_contain_text("Nothing is cloned")
+    page.get_by_label("This is my own voice").check()
+    page.click("#clone")
+    expect(page.locator(".draft .label")).to_have_text(["Original", "New voice"], timeout=600_000)
+    expect(page.locator(".points .own")).to_have_text("New voice")
+    save(page, "Otto")
+    expect(page.locator(".points .own")).to_have_text("Otto")
+    press(page, "Speak with it")
+    expect(page.get_by_role("combobox", name="Voice", exact=True)).to_have_value(re.compile("^Otto"))
+    speak(page, "Hello. [voice:wren] Yes? [voice:otto] Tea.")
+    expect(page.locator("#player .status")).to_contain_text("Wren")
+    press(page, "Retake sentence 1")
+    page.get_by_label("Words of the retake").fill("[voice:otto] Good day.")
+    finish(page, page.get_by_role("button", name="Say it again").click)
+    expect(page.locator(".transcript")).to_contain_text("Good day.")
+
+    stranger = browser.new_page()
+    stranger.goto(address)
+    stranger.get_by_role("textbox", name="Text", exact=True).fill("[voice:otto] Hello.")
+    stranger.click("#speak")
+    expect(stranger.locator("#notice p")).to_contain_text("There is no voice called 'otto'")
+    stranger.close()
+    assert "Otto" not in httpx.get(f"{address}config").text
+
+    page.reload()
+    turn_to(page, "Sing")
+    expect(page.locator(".part-voice [value=Otto]")).to_be_attached()
+    turn_to(page, "Convert")
+    expect(page.locator(".before .about")).to_contain_text("An example")
+    choose(page, "Voice", "Otto")
+    finish(page, page.locator("#convert").click)
+    expect(page.get_by_role("img", name="Attention over a recording")).to_be_visible()
+
+
+def test_the_library_and_the_map(page, tmp_path):
+    turn_to(page, "Voices")
+    turn_to(page, "Blend and adjust")
+    choose(page, "Blend with", "Boone")
+    page.get_by_label("number input for Pitch").locator("visible=true").fill("12")
+    page.click("#blend")
+    expect(page.get_by_role("textbox", name="Name", exact=True)).to_have_value("Wren and Boone")
+    save(page, "Duo")
+    with page.expect_download() as started:
+        press(page.get_by_role("listitem", name="Duo"), "Export")
+    started.value.save_as(path := tmp_path / started.value.suggested_filename)
+    assert Voice.load(path).habits[0] == pytest.approx(np.log(2))
+
+    turn_to(page, "Invent")
+    page.click("#invent")
+    expect(page.locator(".draft .label")).to_have_text(["New voice"])
+    page.set_input_files(".library [type=file]", path)
+    expect(page.get_by_role("textbox", name="Name", exact=True)).to_have_value("Duo")
+    press(page, "Save voice")
+    press(page, "Replace it")
+    press(page, "Speak with it")
+
+    turn_to(page, "Voices")
+    press(page.get_by_role("listitem", name="Duo"), "Rename")
+    page.get_by_label("New name").fill("Pair")
+    page.keyboard.press("Enter")
+    chosen = page.locator("#bench-speak .leads input")
+    expect(chosen).to_have_value("Pair · English (US) · Blend of Wren and Boone")
+    for name in ("Delete", "Yes, delete"):
+        press(page.get_by_role("listitem", name="Pair"), name)
+    expect(chosen).to_have_value("Automatic: suits the language")
+
+    page.get_by_label("Colour by").select_option("emotion")
+    expect(page.locator(".legend")).to_contain_text("Angry")
+    left = "Math.min(...points.map((point) => point.offsetLeft))"
+    index = page.locator(".points .point").evaluate_all(
+        f"(points) => points.findIndex((point) => point.offsetLeft === {left})"
+    )
+    with page.expect_response(lambda reply: reply.headers.get("content-type") == "audio/wav"):
+        page.locator(".points .point").nth(index).click(force=True)
+    expect(page.locator(".map .caption")).to_contain_text("Speaker")
+
+
+def test_a_recording_is_converted_and_a_long_one_can_be_stopped(page):
+    turn_to(page, "Convert")
+    before = pitch(page, ".before")
+    page.get_by_label("number input for Semitones").fill("7")
+    expect(page.get_by_role("combobox", name="Pitch")).to_have_value("Shift it")
+    finish(page, page.locator("#convert").click)
+    assert pitch(page, "#after") / before == pytest.approx(1.5, rel=0.06)
+    audio, state = samples(page), httpx.get(f"{desk(page)}/state").json()
+    assert len(audio) == pytest.approx(state["trays"]["source"][0]["samples"], abs=480)
+
+    upload(page, "#source-clips", "long.wav", wav(np.tile(audio, 24)))
+    expect(page.locator(".before .about")).to_have_text("long.wav")
+    page.evaluate("heard.length = 0")
+    page.click("#convert")
+    page.wait_for_function("heard.length")
+    press(page, "Stop")
+    expect(page.locator("#after .status")).to_have_text("Stopped · Wren")
+
+    page.get_by_label("The voice in a recording").check()
+    press(page.locator("#target"), "Record")
+    expect(page.locator("#target .doing")).to_have_text("0:01")
+    press(page, "Stop recording")
+    expect(page.locator("#target .label")).to_have_text("My voice")
+    page.click("#convert")
+    expect(page.locator("#notice p")).to_contain_text("Nothing is cloned")
+
+
+def test_the_take_that_is_kept_is_the_one_that_was_heard(page):
+    page.get_by_role("textbox", name="Text", exact=True).fill("Tea is ready.")
+    turn_to(page, "Several takes")
+    press(page, "Make four takes")
+    expect(page.locator(".takes .label")).to_have_text([f"Seed {seed}" for seed in range(4)])
+    page.get_by_role("textbox", name="Text", exact=True).fill("Something else.")
+    finish(page, lambda: press(page.get_by_role("group", name="Seed 2"), "Keep"))
+    state = httpx.get(f"{desk(page)}/state").json()
+    *tried, kept = (
+        httpx.get(f"{desk(page)}/{take['name']}/audio?first=0&count=99999").content
+        for take in [*state["trays"]["takes"], state["take"]]
+    )
+    assert (len(set(tried)), tried.index(kept)) == (4, 2)
+    page.get_by_role("button", name="Engine, loudness and length").click()
+    expect(page.get_by_role("spinbutton", name="Seed")).to_have_value("2")
