@@ -2,21 +2,25 @@
 
 import argparse
 import importlib
+import inspect
 from pathlib import Path
 
-PARTS = ["speed", "page", "quality", "voices", "resynthesis", "timing", "languages", "singing", "nuance"]
-NEED_DATA = ("resynthesis", "singing", "nuance")
+PARTS = [
+    *("speed", "page", "quality", "voices", "resynthesis", "timing", "languages", "singing", "nuance"),
+    *("cloning", "cloning.times", "readings", "conversion", "conversion.ablations"),
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
-parser.add_argument("--data", type=Path, help="the folder that holds speech/ and scores/")
+parser.add_argument("--data", type=Path, help="the folder that holds speech/, singing/, scores/ and text/")
 arguments = parser.parse_args()
 if unknown := set(arguments.parts) - set(PARTS):
     parser.error(f"there is no part called {min(unknown)}")
 
 for part in arguments.parts:
-    run = importlib.import_module(f"bench.{part}").run
-    if part not in NEED_DATA:
+    module, _, name = part.partition(".")
+    run = getattr(importlib.import_module(f"bench.{module}"), name or "run")
+    if not inspect.signature(run).parameters:
         run()
     elif arguments.data:
         run(arguments.data)

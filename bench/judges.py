@@ -87,6 +87,21 @@ def _whisper() -> tuple[Any, Any]:
     return WhisperProcessor.from_pretrained(WHISPER), model.eval()
 
 
+def whisper_features(audio: np.ndarray, rate: int) -> np.ndarray:
+    """The means over time of its encoder's middle and last layers, run on the clip alone with no padding."""
+    processor, model = _whisper()
+    encoder, heard = model.model.encoder, _heard(audio, rate)[: 30 * RATE]
+    mel = processor.feature_extractor(heard, sampling_rate=RATE, padding="longest", return_tensors="pt")
+    with torch.inference_mode():
+        x = torch.nn.functional.gelu(encoder.conv1(mel.input_features.to(model.dtype)))
+        x = torch.nn.functional.gelu(encoder.conv2(x)).mT
+        x, means = x + encoder.embed_positions.weight[: x.shape[1]], []
+        for layer in encoder.layers:
+            x = layer(x, None)
+            means.append(x[0].float().mean(0))
+    return torch.cat([means[5], means[-1]]).numpy()
+
+
 def transcribe(clips: Sequence[np.ndarray], rate: int, language: str) -> list[str]:
     """Clips of up to 30 seconds each."""
     processor, model = _whisper()

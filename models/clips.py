@@ -147,3 +147,17 @@ def padded(clips: Sequence[Clip], device: torch.device) -> Batch:
     names = set.intersection(*map(set, clips))
     batch = {name: pad_sequence([torch.from_numpy(clip[name]) for clip in clips], True) for name in names}
     return {name: x.to(device, torch.float32 if x.is_floating_point() else None) for name, x in batch.items()}
+
+
+def cropped(clip: Clip, by: str, frames: int, random: np.random.Generator, step: int = 1) -> Clip:
+    """A random stretch, measured on the array `by`. A short clip goes round again; single rows stay whole."""
+    length = len(clip[by])
+    spare = max(length - frames, 0)
+    start = int(np.clip(random.integers(-frames // 6, spare + frames // 6 + 1), 0, spare)) // step * step
+
+    def part(array: np.ndarray) -> np.ndarray:
+        return array.take(
+            range(start * len(array) // length, (start + frames) * len(array) // length), 0, mode="wrap"
+        )
+
+    return {name: array if len(array) == 1 else part(array) for name, array in clip.items()}

@@ -63,6 +63,9 @@ def emotion_rows(data: Path) -> list[Row]:
     return kept
 
 
+ROWS = {"speech": speech_rows, "emotion": emotion_rows}
+
+
 def degraded(audio: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """As a poorer microphone in a poorer room would have it."""
     if random.random() < 0.4:
@@ -92,7 +95,7 @@ def _recorded(folder: Path, rows: list[Row], number: int) -> Iterator[Clip]:
 
 def recorded(data: Path, work: Path, name: str) -> list[tuple[Row, Clip]]:
     """`name` is "speech" or "emotion"."""
-    rows = {"speech": speech_rows, "emotion": emotion_rows}[name](data)
+    rows = ROWS[name](data)
     shards = (
         cached(work / f"heard-{name}-{number}.safetensors", partial(_recorded, data / name, rows, number))
         for number in range(-(-len(rows) // SHARD))

@@ -79,7 +79,7 @@ class Backbone:
         prosody = self.tensor(style[:, PROSODY])
         phrasing = self.planner.phrase(self.text(symbols) if text is None else text, prosody)
         durations = paced(
-            self.planner.durations(phrasing, prosody)[0].cpu().numpy(), sparing_pauses(symbols, rate)
+            self.planner.lasting(phrasing, prosody)[0].sum(-1).cpu().numpy(), sparing_pauses(symbols, rate)
         )
         token_at = np.repeat(np.arange(len(symbols)), durations)
         style = style[token_at] if len(style) > 1 else style

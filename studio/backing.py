@@ -4,10 +4,9 @@ import numpy as np
 
 from studio.audio.input import Recording, read_audio
 from studio.audio.loudness import loudness
-from studio.errors import InputError
+from studio.errors import InputError, check_range
 from studio.grid import SAMPLE_RATE
 from studio.mixing import Track
-from studio.settings import check_range
 
 LONGEST = 20 * 60  # seconds
 LEVELS = (-30, 12)  # decibels from the singing

@@ -40,6 +40,22 @@ class Envelope:
         """The frames in which the pulses stand above the noise."""
         return self.harmonic.max(axis=1) > np.maximum(self.noise.max(axis=1), -4)
 
+    def at(self, places: np.ndarray) -> "Envelope":
+        """Read at these frames, which may fall between its own."""
+        bands = self.bands
+        below = places.clip(0, len(bands) - 2).astype(int)
+        share = (places - below).clip(0, 1).astype(np.float32)[:, None]
+        return Envelope.from_bands(bands[below] * (1 - share) + bands[below + 1] * share)
+
+    def whispered(self, share: np.ndarray | float) -> "Envelope":
+        """With this share of the pulses, or of each frame's, turned to breath, which has little bass."""
+        if not np.any(share):
+            return self
+        breath = self.harmonic + np.interp(band_centres(), [0, 300, 900, 2000], [-4.5, -3.2, -0.9, 0])
+        noise = np.logaddexp(2 * self.noise, 2 * breath + np.log(share + 1e-12)) / 2
+        harmonic = np.maximum(self.harmonic + np.log(np.maximum(1 - share, 1e-4)), FLOOR)
+        return Envelope(harmonic.astype(np.float32), noise.astype(np.float32))
+
     @classmethod
     def from_bands(cls, bands: np.ndarray) -> "Envelope":
         return cls(bands[:, :BANDS], bands[:, BANDS:])

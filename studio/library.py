@@ -12,9 +12,11 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from studio import hub
+from studio.audio.input import AUDIO_SUFFIXES
 from studio.bundled import ASSETS
+from studio.cloning import clone
 from studio.errors import InputError
-from studio.files import explained
+from studio.files import StrPath, explained, reading
 from studio.voice import SUFFIXES, Voice, blend
 
 VoiceLike = str | os.PathLike[str] | Voice
@@ -126,13 +128,27 @@ def find_voice(voice: VoiceLike) -> Voice:
         return voice
     if not isinstance(voice, str | os.PathLike):
         raise InputError(f"A voice must be a name, a path or a Voice, not {type(voice).__name__}.")
-    if not isinstance(voice, str) or (_is_path(voice) and os.path.isfile(voice)):  # noqa: PTH113
-        return Voice.load(voice)
-    return _blend_of(voice, lambda part: Voice.load(part) if _is_path(part) else _by_name(part))
+    if not isinstance(voice, str) or (is_path(voice) and os.path.isfile(voice)):  # noqa: PTH113
+        return _from_file(voice)
+    return _blend_of(voice, lambda part: _from_file(part) if is_path(part) else _by_name(part))
 
 
-def _is_path(text: str) -> bool:
-    return text.lower().endswith(SUFFIXES) or "/" in text or os.sep in text
+def _from_file(path: StrPath) -> Voice:
+    """What is not named as a voice file is taken for a recording, and cloned."""
+    if os.fspath(path).lower().endswith(SUFFIXES):
+        return Voice.load(path)
+    with reading(path) as file:
+        state = os.fstat(file.fileno())
+    return _cloned(os.fspath(path), state.st_mtime_ns, state.st_size, state.st_ino)
+
+
+@lru_cache(maxsize=4)
+def _cloned(path: str, *_state: int) -> Voice:
+    return clone(path)
+
+
+def is_path(text: str) -> bool:
+    return text.lower().endswith((*SUFFIXES, *AUDIO_SUFFIXES)) or "/" in text or os.sep in text
 
 
 def _blend_of(recipe: str, find: Callable[[str], Voice]) -> Voice:

@@ -6,6 +6,7 @@ import numpy as np
 
 from studio.grid import CONTENT_RATE
 from studio.text.script import PUNCTUATION
+from studio.voice import Prompts
 
 EDGE = "$"  # the token at either end of a pass, which holds the silence there
 LEAD = 0.028  # seconds: the mean over where hiss and voicing start and stop
@@ -21,6 +22,10 @@ class Plan:
     f0: np.ndarray  # (2 * frames,) hertz, near zero where unvoiced
     energy: np.ndarray  # (2 * frames,)
     style: np.ndarray  # (1, 256), or (frames, 256) to change along the way
+    prompts: Prompts = ()  # of a cloned voice, by which the flow decoder corrects its Envelope
+    feeling: np.ndarray | None = (
+        None  # (1 or frames, 17) an emotion's embedding, then how far it is whispered
+    )
 
     @property
     def boundaries(self) -> np.ndarray:
@@ -41,7 +46,12 @@ def paced(natural: np.ndarray, rates: np.ndarray | float) -> np.ndarray:
     return 1 + np.diff(np.floor(np.cumsum(spare * share) + 0.5), prepend=0).astype(np.int64)
 
 
+def spoken_tokens(symbols: str) -> np.ndarray:
+    """False for the tokens that may hold a silence."""
+    marks = np.array([symbol in PUNCTUATION + EDGE for symbol in symbols])
+    return ~(marks | np.roll(marks, -1))
+
+
 def sparing_pauses(symbols: str, rates: np.ndarray | float) -> np.ndarray:
     """The rates, with no slowing of tokens that hold a silence: the backbone would mutter in it."""
-    marks = np.array([symbol in PUNCTUATION + EDGE for symbol in symbols])
-    return np.where(marks | np.roll(marks, -1), np.maximum(rates, 1), rates)
+    return np.where(spoken_tokens(symbols), rates, np.maximum(rates, 1))

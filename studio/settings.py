@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Integral
 
 from studio.audio.loudness import preset
-from studio.errors import InputError
+from studio.emotion import Feeling
+from studio.errors import InputError, check_range
 from studio.voice import Voice
 
 ENGINES = ("fast", "full")
 SLOWEST, FASTEST = 0.5, 2.0
+VARY_TIMBRE, VARY_PROSODY, MOST_VARIED = 0.3, 0.7, 2  # against how much a real speaker's readings vary
 WIDEST_SHIFT = 12  # semitones
 
 
@@ -23,17 +25,21 @@ class Settings:
     pitch: float = 0.0  # semitones
     loudness: str = "standard"
     pronunciations: Mapping[str, str] | None = None
+    vary_timbre: float = VARY_TIMBRE
+    vary_prosody: float = VARY_PROSODY
+    feeling: Feeling = ()
 
     def __post_init__(self) -> None:
         if self.engine not in ENGINES:
             raise InputError(f"The engine must be 'fast' or 'full', not {self.engine!r}.")
-        if not isinstance(self.seed, Integral) or self.seed < 0:
-            raise InputError(f"The seed must be a whole number from 0 up, not {self.seed!r}.")
+        check_seed(self.seed)
         check_range("speed", self.speed, SLOWEST, FASTEST)
         check_range("pitch, in semitones,", self.pitch, -WIDEST_SHIFT, WIDEST_SHIFT)
+        check_range("variation of timbre", self.vary_timbre, 0, MOST_VARIED)
+        check_range("variation of prosody", self.vary_prosody, 0, MOST_VARIED)
         preset(self.loudness)
 
 
-def check_range(name: str, value: object, lowest: float, highest: float) -> None:
-    if not isinstance(value, Real) or not lowest <= float(value) <= highest:
-        raise InputError(f"The {name} must be a number from {lowest:g} to {highest:g}, not {value!r}.")
+def check_seed(seed: object) -> None:
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")

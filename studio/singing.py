@@ -8,7 +8,7 @@ from typing import Any
 from studio.audio.input import Recording
 from studio.audio.loudness import preset
 from studio.backing import LEVEL, backing_track
-from studio.errors import InputError
+from studio.errors import InputError, check_range
 from studio.files import StrPath
 from studio.library import VoiceLike, find_voice
 from studio.mixing import Song, Track, mixed, stem_name
@@ -17,7 +17,7 @@ from studio.score.editing import at_tempo, checked, transposed
 from studio.score.harmony import check_parts, unsung, with_words_of
 from studio.score.model import Score
 from studio.score.reading import read_score
-from studio.settings import Settings, check_range
+from studio.settings import Settings
 from studio.singer.accompaniment import played
 from studio.singer.lyrics import Syllable, lyric, syllables
 from studio.singer.phrases import phrases
@@ -54,7 +54,7 @@ def stream_song(
     follow: int = 1,
     **options: Any,
 ) -> Iterator[Song]:
-    """`tempo` is a factor. Other options are `seed`, `loudness` and `pronunciations`, as for speech.
+    """`tempo` is a factor. Other options are `emotion`, `seed`, `loudness` and `pronunciations`, as for speech.
 
     The take's words, pitch and attention are those of the part to `follow`, counted from 1.
     """

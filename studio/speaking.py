@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from studio.audio.loudness import level, preset
-from studio.grid import ENVELOPE_HOP, ENVELOPE_RATE, PROSODY, SAMPLE_RATE
+from studio.emotion import Feeling
+from studio.grid import ENVELOPE_HOP, ENVELOPE_RATE, MANNER_SIZE, SAMPLE_RATE
 from studio.library import named_voice
 from studio.loading import shared_engine
 from studio.passes import Pass, passes
-from studio.plan import Plan
+from studio.plan import EDGE, Plan
 from studio.settings import SLOWEST, WIDEST_SHIFT, Settings
 from studio.take import Take
 from studio.text.script import Sentence
@@ -29,8 +30,16 @@ def speak(sentences: Iterable[Sentence], settings: Settings, haste: float = 1.0)
 def _pieces(spoken: Pass, settings: Settings, speed: float) -> Iterator[Take]:
     """Some voices run grouped sentences together, and mutter if made to pause: those groups are parted."""
     random = np.random.default_rng([settings.seed, zlib.crc32(spoken.symbols.encode())])
-    style, rates, pitches = _delivery(spoken, settings, speed, random)
-    plan = shared_engine().plan(spoken.symbols, style, rates, pitches)
+    from studio.planning import felt_plan  # these import PyTorch
+    from studio.sampling import reading
+
+    name, engine = spoken.words[0].delivery.voice, shared_engine()
+    voice, text = named_voice(name) if name else settings.voice, engine.text(EDGE + spoken.symbols + EDGE)
+    change = np.zeros(MANNER_SIZE)
+    if settings.seed:
+        change = reading(text, voice, settings.seed, random, settings.vary_timbre, settings.vary_prosody)
+    rates, pitches = _delivery(spoken, settings, speed)
+    plan = felt_plan(voice, spoken.symbols, _feelings(spoken, settings), rates, pitches, change, text)
     for index, (_, end) in enumerate(spoken.spans[:-1], start=1):
         breath = plan.durations[end - 1 : end + 2].sum() * min(rates[end], 1)
         if spoken.sentences[index] != spoken.sentences[index - 1] and breath < BREATH:
@@ -74,24 +83,23 @@ def _silent_frames(pause: float) -> int:
     return max(round(pause * ENVELOPE_RATE) - 1, 0)
 
 
-def _delivery(
-    spoken: Pass, settings: Settings, speed: float, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The style, and each token's rate and pitch.
-
-    A voice holds a delivery for every length of line. Seeds above 0 borrow that of another length, and
-    vary the pace a little, so that each gives a new reading by the same speaker.
-    """
-    name, count = spoken.words[0].delivery.voice, len(spoken.symbols)
-    voice = named_voice(name) if name else settings.voice
-    style = voice.style(count)
-    if settings.seed:
-        style[PROSODY] = voice.style(round(count * 2 ** random.uniform(-1, 1.5)))[PROSODY]
-        speed *= random.uniform(0.96, 1.04)
+def _delivery(spoken: Pass, settings: Settings, speed: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each token's rate and pitch."""
+    count = len(spoken.symbols)
     asked = [(word.delivery.rate, word.delivery.pitch) for word in spoken.words]
     by_symbol = np.repeat(asked, [len(word.symbols) for word in spoken.words], axis=0)[:count]
     rates, pitches = np.pad(by_symbol, ((1, 1), (0, 0)), "edge").T
-    return style, (rates * speed).clip(SLOWEST), (pitches + settings.pitch).clip(-WIDEST_SHIFT, WIDEST_SHIFT)
+    return (rates * speed).clip(SLOWEST), (pitches + settings.pitch).clip(-WIDEST_SHIFT, WIDEST_SHIFT)
+
+
+def _feelings(spoken: Pass, settings: Settings) -> list[tuple[Feeling, int]]:
+    """Each word's, with the tokens during which it is heard: they start one ahead of its own."""
+    counts = [len(word.symbols) for word in spoken.words]
+    counts[-1] += len(spoken.symbols) + 2 - sum(counts)
+    asked = (word.delivery.feeling for word in spoken.words)
+    return [
+        (settings.feeling if one is None else one, count) for one, count in zip(asked, counts, strict=True)
+    ]
 
 
 def faded(audio: np.ndarray, frames_in: int, frames_out: int) -> np.ndarray:

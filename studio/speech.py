@@ -4,23 +4,27 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from studio.errors import InputError
+from studio.audio.input import Recording
+from studio.emotion import Feeling, feeling_of
+from studio.errors import InputError, check_range
 from studio.files import StrPath
 from studio.fitting import LONGEST_FIT, fitted
-from studio.library import DEFAULTS, VoiceLike, find_voice, named_voice
-from studio.settings import Settings, check_range
+from studio.library import DEFAULTS, VoiceLike, find_voice, is_path, named_voice
+from studio.settings import VARY_PROSODY, VARY_TIMBRE, Settings
 from studio.speaking import speak
 from studio.take import Take
 from studio.text.pronunciations import read_pronunciations
 from studio.text.reading import language_code, main_language, read_text
 from studio.text.script import Sentence
 
+EmotionLike = Mapping[str, float] | Recording  # a string is names with strengths, or a path
+
 
 def say(
     text: str,
     voice: VoiceLike | None = None,
     language: str | None = None,
-    emotion: None = None,
+    emotion: EmotionLike | None = None,
     seed: int = 0,
     engine: str | None = None,
     *,
@@ -28,9 +32,7 @@ def say(
     **options: Any,
 ) -> Take:
     """Speak a text. `duration` fits it to that many seconds; for `options`, see `settings_for`."""
-    if emotion not in (None, "neutral"):
-        raise InputError("This version of Melisma has no emotions: leave `emotion` out.")
-    settings = settings_for(text, voice, language, seed=seed, engine=engine, **options)
+    settings = settings_for(text, voice, language, emotion=emotion, seed=seed, engine=engine, **options)
     if duration is None:
         return Take.join(speak(sentences_of(text, settings), settings))
     check_range("duration, in seconds,", duration, 0.1, LONGEST_FIT)
@@ -57,12 +59,15 @@ def settings_for(
     voice: VoiceLike | None = None,
     language: str | None = None,
     *,
+    emotion: EmotionLike | None = None,
     seed: int = 0,
     engine: str | None = None,
     speed: float = 1.0,
     pitch: float = 0.0,
     loudness: str = "standard",
     pronunciations: Mapping[str, str] | StrPath | None = None,
+    vary_timbre: float = VARY_TIMBRE,
+    vary_prosody: float = VARY_PROSODY,
 ) -> Settings:
     """With no voice given, the language or else the text's script picks one."""
     if not isinstance(text, str):
@@ -72,8 +77,33 @@ def settings_for(
     if isinstance(pronunciations, str | os.PathLike):
         pronunciations = read_pronunciations(pronunciations)
     return Settings(
-        find_voice(voice), language, seed, engine or "fast", speed, pitch, loudness, pronunciations
+        find_voice(voice),
+        language,
+        seed,
+        engine or "fast",
+        speed,
+        pitch,
+        loudness,
+        pronunciations,
+        vary_timbre,
+        vary_prosody,
+        _feeling(emotion),
     )
+
+
+def emotion_of(recording: Recording) -> dict[str, float]:
+    """The emotion heard in a recording of anyone, in any language, as a strength for each style token."""
+    from studio.sensing import sensed, token_strengths  # which imports PyTorch
+
+    return token_strengths(*sensed(recording))
+
+
+def _feeling(emotion: EmotionLike | None) -> Feeling:
+    if emotion is None:
+        return ()
+    if isinstance(emotion, Mapping) or (isinstance(emotion, str) and not is_path(emotion)):
+        return feeling_of(emotion)
+    return feeling_of(emotion_of(emotion))
 
 
 def sentences_of(text: str, settings: Settings) -> Iterator[Sentence]:

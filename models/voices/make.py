@@ -46,7 +46,7 @@ def main(packs: Path) -> None:
     for name, (language, description, weights) in RECIPES.items():
         mixed = blend([(Voice.load(packs / f"{pack}.bin"), weight) for pack, weight in weights.items()])
         voice = Voice(name, mixed.styles.astype(np.float16), language, description)
-        voice.save(ASSETS / "voices" / f"{name}.safetensors")
+        voice.save(ASSETS / "voices" / f"{name}.safetensors", overwrite=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """Where a recording has sound, and where it pauses."""
 
+from collections.abc import Iterator
+
 import numpy as np
-from scipy.ndimage import binary_opening
+from scipy.ndimage import binary_opening, maximum_filter1d, uniform_filter1d
 
 from studio.grid import CONTENT_HOP, CONTENT_RATE
 
@@ -9,6 +11,7 @@ LEVEL = 0.06  # RMS of sound as the networks expect it, which is about the backb
 UNDER_LOUD, OVER_QUIET = 32, 8  # decibels from the loud and the quiet frames at which sound begins
 SURELY_SOUND = 18  # decibels under the loud frames: a clip with no pause has no quiet ones
 QUIETEST = -100
+MARGIN = 0.3  # seconds of room that belong to a sound
 
 
 def decibels(audio: np.ndarray) -> np.ndarray:
@@ -28,11 +31,13 @@ def sounding(levels: np.ndarray) -> np.ndarray:
     )
 
 
-def trimmed(audio: np.ndarray, margin: float = 0.3) -> np.ndarray:
-    """With no more than `margin` seconds of room on either side of any sound."""
-    active, reach = sounding(decibels(audio)), round(margin * CONTENT_RATE)
-    near = np.convolve(active, np.ones(2 * reach + 1))[reach : reach + len(active)] > 0
-    return audio[near.repeat(CONTENT_HOP)[: len(audio)]]
+def _near(active: np.ndarray, seconds: float) -> np.ndarray:
+    return maximum_filter1d(active, 2 * round(seconds * CONTENT_RATE) + 1)
+
+
+def trimmed(audio: np.ndarray) -> np.ndarray:
+    """With little room left on either side of any sound."""
+    return audio[_near(sounding(decibels(audio)), MARGIN).repeat(CONTENT_HOP)[: len(audio)]]
 
 
 def levelled(audio: np.ndarray) -> np.ndarray:
@@ -40,3 +45,16 @@ def levelled(audio: np.ndarray) -> np.ndarray:
     active = sounding(levels)
     rms = np.sqrt(np.mean(10 ** (levels[active] / 10))) if active.any() else LEVEL
     return ((audio - audio.mean()) * (LEVEL / rms)).astype(np.float32)
+
+
+def stretches(levels: np.ndarray, longest: float = 6.0) -> Iterator[tuple[int, int]]:
+    """Content frames from start to end, covering all of the sound: cut at long pauses, or where quietest."""
+    near, most = _near(sounding(levels), MARGIN), round(longest * CONTENT_RATE)
+    quiet = uniform_filter1d(levels, 5)
+    for start, end in np.flatnonzero(np.diff(near, prepend=False, append=False)).reshape(-1, 2).tolist():
+        while end - start > most:
+            first, last = start + most // 2, min(start + most, end - most // 3)
+            cut = first + int(quiet[first:last].argmin())
+            yield start, cut
+            start = cut
+        yield start, end

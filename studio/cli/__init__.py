@@ -9,6 +9,7 @@ import typer
 
 import studio
 from studio.cli import song, speech
+from studio.cli.voice import clone, convert
 from studio.errors import InputError
 from studio.library import KOKORO, named_voice
 from studio.signals import exit_on_terminate
@@ -25,6 +26,8 @@ app.command()(speech.say)
 app.command()(speech.phonemes)
 app.command()(song.sing)
 app.command()(song.notes)
+app.command()(clone)
+app.command()(convert)
 
 
 @app.command()

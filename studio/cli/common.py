@@ -15,7 +15,10 @@ from studio.take import Take, save_stream
 from studio.text.script import LANGUAGES
 
 VoiceName = Annotated[
-    str | None, typer.Option("--voice", "-v", help="A name, a voice file, or a blend such as wren:2+imogen.")
+    str | None,
+    typer.Option(
+        "--voice", "-v", help="A name, a voice file, a recording, or a blend such as wren:2+imogen."
+    ),
 ]
 Language = Annotated[str | None, typer.Option("--language", "-l", help=f"One of {', '.join(LANGUAGES)}.")]
 Pronunciations = Annotated[
@@ -25,6 +28,12 @@ Encoding = Annotated[str | None, typer.Option(help="Of the input, if it is not U
 Output = Annotated[
     str,
     typer.Option("--output", "-o", help="A .wav, .flac, .mp3 or .ogg file, or - for WAV on standard output."),
+]
+Emotion = Annotated[
+    str | None,
+    typer.Option(
+        "--emotion", "-e", help="happy, sad, angry, whisper, a mix such as sad:0.5+angry:0.3, or a recording."
+    ),
 ]
 Seed = Annotated[int, typer.Option(help="Each seed gives another reading.")]
 Loudness = Annotated[str, typer.Option(help="standard, audiobook, podcast or broadcast.")]
@@ -45,10 +54,14 @@ def deliver(pieces: Iterator[Take], output: str, sample_rate: int, captions: lis
         sys.stdout.buffer.flush()
 
 
-def with_progress(pieces: Iterator[Take], total: float, share: Callable[[Take], float]) -> Iterator[Take]:
-    """A bar on a terminal, once the work has gone on for a while."""
+def progress_bar(total: float) -> tqdm:
+    """On a terminal, once the work has gone on for a while."""
     layout = "{percentage:3.0f}% {bar} {remaining} left"
-    with tqdm(total=total, delay=3, disable=None, leave=False, bar_format=layout) as bar:
+    return tqdm(total=total, delay=3, disable=None, leave=False, bar_format=layout)
+
+
+def with_progress(pieces: Iterator[Take], total: float, share: Callable[[Take], float]) -> Iterator[Take]:
+    with progress_bar(total) as bar:
         for piece in pieces:
             bar.update(min(share(piece), total - bar.n))
             yield piece

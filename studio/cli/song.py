@@ -11,6 +11,7 @@ import studio
 from studio.backing import LEVEL
 from studio.cli.common import (
     Captions,
+    Emotion,
     Encoding,
     Language,
     Loudness,
@@ -53,6 +54,7 @@ def sing(
     vibrato: Annotated[float, typer.Option(help="From 0 to 2.")] = 1.0,
     breathiness: Annotated[float, typer.Option(help="From 0 to 1.")] = 0.0,
     expression: Annotated[float, typer.Option(help="Scoops and swells, from 0 to 2.")] = 1.0,
+    emotion: Emotion = None,
     singer: Annotated[str, typer.Option(help="learned from real singers, or rules.")] = "learned",
     accompaniment: Annotated[bool, typer.Option("--accompaniment", help="Play the other parts too.")] = False,
     backing: Annotated[Path | None, typer.Option(help="A recording to sing over.")] = None,
@@ -79,6 +81,7 @@ def sing(
         vibrato=vibrato,
         breathiness=breathiness,
         expression=expression,
+        emotion=emotion,
         singer=singer,
         accompaniment=accompaniment,
         backing=backing,

@@ -10,6 +10,7 @@ import typer
 import studio
 from studio.cli.common import (
     Captions,
+    Emotion,
     Encoding,
     Language,
     Loudness,
@@ -23,6 +24,7 @@ from studio.cli.common import (
 )
 from studio.errors import InputError
 from studio.grid import SAMPLE_RATE
+from studio.settings import VARY_PROSODY, VARY_TIMBRE
 from studio.text.decoding import MAX_TEXT_BYTES, decode
 from studio.text.subtitles import SUBTITLE_FORMATS, read_subtitles
 
@@ -38,10 +40,15 @@ def say(
     file: File = None,
     voice: VoiceName = None,
     language: Language = None,
+    emotion: Emotion = None,
     speed: Annotated[float, typer.Option(help="From 0.5 to 2.")] = 1.0,
     pitch: Annotated[float, typer.Option(help="Semitones, from -12 to 12.")] = 0.0,
     duration: Annotated[float | None, typer.Option(help="Fit the speech to this many seconds.")] = None,
     seed: Seed = 0,
+    vary_timbre: Annotated[
+        float, typer.Option(help="How far a seed may move it, from 0 to 2.")
+    ] = VARY_TIMBRE,
+    vary_prosody: Annotated[float, typer.Option(help="The same for tune and pace.")] = VARY_PROSODY,
     engine: Annotated[str, typer.Option(help="fast, or full for Kokoro's own generator.")] = "fast",
     loudness: Loudness = "standard",
     sample_rate: SampleRate = SAMPLE_RATE,
@@ -54,6 +61,7 @@ def say(
         raise InputError(f"The captions would replace '{file}', which is being read: give them another name.")
     options: dict[str, Any] = {"voice": voice, "language": language, "pronunciations": pronunciations}
     options |= {"speed": speed, "pitch": pitch, "seed": seed, "engine": engine, "loudness": loudness}
+    options |= {"emotion": emotion, "vary_timbre": vary_timbre, "vary_prosody": vary_prosody}
     source = _source(text, file, encoding)
     if file and _has_subtitles(file):
         if duration is not None:

@@ -67,11 +67,23 @@ class Planner(nn.Module):
             x = norm(lstm(with_style(x, style)), style)
         return x
 
-    def durations(self, phrasing: Tensor, style: Tensor) -> Tensor:
-        """Content frames for each token, not yet rounded."""
-        return self.duration_output(self.duration_lstm(with_style(phrasing, style)).float()).sigmoid().sum(-1)
+    def lasting(self, phrasing: Tensor, style: Tensor) -> Tensor:
+        """The chance that each token lasts 1, 2, ... 50 content frames or more. Their sum is its duration."""
+        return self.duration_output(self.duration_lstm(with_style(phrasing, style)).float()).sigmoid()
 
     def contours(self, phrasing_frames: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
         """F0 in hertz (near zero where unvoiced) and energy, two values a content frame."""
         x = self.contour_lstm(with_style(phrasing_frames, style))
         return self.f0(x, style), self.energy(x, style)
+
+
+def upsampling(lasting: Tensor, places: Tensor, blur: float = 0.75) -> Tensor:
+    """StyleTTS2's differentiable alignment: (places, tokens), from `Planner.lasting` of one pass."""
+    durations = lasting.sum(-1)
+    frames = (
+        (durations.cumsum(0) - durations)[:, None]
+        + torch.arange(lasting.shape[1], device=places.device)
+        + 0.5
+    )
+    weights = (lasting * (-((places[:, None, None] - frames) / blur).square() / 2).exp()).sum(-1) + 1e-9
+    return weights / weights.sum(-1, keepdim=True)

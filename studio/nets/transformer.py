@@ -21,7 +21,9 @@ def attention_weights(query: Tensor, key: Tensor, heads: int, mask: Tensor | Non
     """What `attend` works out and does not show: (batch, heads, queries, keys)."""
     query, key = (x.float().unflatten(2, (heads, -1)).transpose(1, 2) for x in (query, key))
     scores = query @ key.transpose(2, 3) * key.shape[-1] ** -0.5
-    return (scores if mask is None else scores.masked_fill(~mask, -1e4)).float().softmax(-1)
+    if mask is not None:
+        scores = scores + (mask if mask.is_floating_point() else ~mask * -1e4)
+    return scores.float().softmax(-1)
 
 
 def gathered(weights: Tensor, value: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from studio.emotion import Feeling
 from studio.envelope import Envelope
 from studio.grid import ENVELOPE_RATE
 from studio.loading import shared_engine
@@ -31,9 +32,14 @@ class Line:
     span: tuple[int, int]  # the frames that sound
 
 
-def spoken_line(phrase: Phrase, voice: Voice) -> Line:
+def spoken_line(phrase: Phrase, voice: Voice, feeling: Feeling = ()) -> Line:
+    """It has an emotion's timbre and consonants, but is never whispered."""
+    from studio.planning import felt_plan  # which imports PyTorch
+
     engine, (symbols, tokens) = shared_engine(), _spelling(phrase.syllables)
-    plan = engine.plan(symbols, voice.style(len(symbols)), SPEAKING_RATE)
+    plan = felt_plan(
+        voice, symbols, [(tuple(part for part in feeling if part[0] != "whisper"), 1)], SPEAKING_RATE
+    )
     plan = _on_a_level(plan, [note.pitch for note in phrase.notes])
     envelope, _ = engine.envelope(plan)
     vowels = find_vowels(envelope, plan.heard[tokens[:, 1:3]] * ENVELOPE_RATE)

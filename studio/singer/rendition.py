@@ -8,11 +8,12 @@ from itertools import groupby
 import numpy as np
 
 from studio.audio.loudness import limit, preset
-from studio.errors import InputError
+from studio.emotion import Feeling, whisper_in
+from studio.errors import InputError, check_range
 from studio.grid import ENVELOPE_RATE, SAMPLE_RATE
 from studio.loading import shared_engine
 from studio.plan import Plan
-from studio.settings import Settings, check_range
+from studio.settings import Settings
 from studio.singer import tone
 from studio.singer.line import spoken_line
 from studio.singer.melody import hertz, learned_pitch, redrawn, ruled_pitch
@@ -34,7 +35,7 @@ class Manner:
     breathiness: float = 0.0
     expression: float = 1.0
     singer: str = SINGERS[0]
-    identity: tuple[int, int, str] = field(init=False)
+    identity: tuple[int, int, str, Feeling] = field(init=False)
 
     def __post_init__(self) -> None:
         check_range("vibrato", self.vibrato, 0, 2)
@@ -42,7 +43,12 @@ class Manner:
         check_range("expression", self.expression, 0, 2)
         if self.singer not in SINGERS:
             raise InputError(f"The singer must be 'learned' or 'rules', not {self.singer!r}.")
-        identity = hash(self.settings.voice.styles.tobytes()), self.settings.seed, self.settings.loudness
+        identity = (
+            self.settings.voice.identity,
+            self.settings.seed,
+            self.settings.loudness,
+            self.settings.feeling,
+        )
         object.__setattr__(self, "identity", identity)
 
 
@@ -51,7 +57,7 @@ def sung(phrase: Phrase, manner: Manner) -> Take:
     from studio.singer.learned import nuance  # which imports PyTorch
 
     settings, frames = manner.settings, phrase.frames
-    line = spoken_line(phrase, settings.voice)
+    line = spoken_line(phrase, settings.voice, settings.feeling)
     random = np.random.default_rng([settings.seed, zlib.crc32(line.plan.symbols.encode())])
     learned = nuance(phrase, line, random) if manner.singer == "learned" else None
     timing = learned.timing if learned else warp(phrase, line.vowels, line.span)
@@ -63,7 +69,8 @@ def sung(phrase: Phrase, manner: Manner) -> Take:
     else:
         pitch = ruled_pitch(phrase.notes, frames, manner.vibrato, manner.expression, random)
     f0 = hertz(redrawn(pitch, phrase.notes)).astype(np.float32)
-    envelope = tone.framed(tone.singing(envelope, f0, held, manner.breathiness), timing)
+    envelope = tone.singing(envelope, f0, held, manner.breathiness).whispered(whisper_in(settings.feeling))
+    envelope = tone.framed(envelope, timing)
     audio = shared_engine().synthesise(envelope, f0, int(random.integers(2**32)))
 
     target, swell = preset(settings.loudness), 0 if learned else manner.expression

@@ -112,7 +112,4 @@ def stretched(envelope: Envelope, warp: Warp, frames: int, random: np.random.Gen
     """A held vowel drifts among its neighbouring frames, since one frozen frame sounds like a machine."""
     places = np.interp(frame_times(frames), warp.times, warp.frames)
     places += 0.9 * holding(warp, frames) * wander(frames, 2.5, random)
-    bands = envelope.bands
-    below = places.clip(0, len(bands) - 2).astype(int)
-    share = (places - below).clip(0, 1).astype(np.float32)[:, None]
-    return Envelope.from_bands(bands[below] * (1 - share) + bands[below + 1] * share)
+    return envelope.at(places)

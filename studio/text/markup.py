@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from studio.emotion import EMOTIONS, Feeling, feeling_of
 from studio.errors import InputError
 from studio.text.addresses import ADDRESS
 from studio.text.ipa import check_ipa
@@ -22,8 +23,8 @@ _TARGET = r"""\((?:[^()\s]|\([^()\s]{0,99}\)){0,1000}+(?: "[^"]{0,200}")?\)"""
 _IPA = r"\(/(?P<ipa>(?![a-z\d]+[-_][a-z\d_-]+/)[^/\[\]]{0,500})/\)"  # /getting-started/ is a link
 BRACKETS = (
     rf"\[(?:(?P<label>(?:[^\[\]]|\[[^\[\]]{{0,200}}\]){{0,500}}+)\](?:{_IPA}|{_TARGET})"
-    r"| *+(?P<name>(?i:rate|pitch|voice|pause)) *+[:：=](?P<value>[^\[\]]{0,300})\]"
-    r"| *+(?P<name>(?i:neutral|happy|sad|angry)) *+(?::(?P<value>[\d., ]{0,20}))?\])"
+    r"| *+(?P<name>(?i:rate|pitch|voice|pause|emotion)) *+[:：=](?P<value>[^\[\]]{0,300})\]"
+    rf"| *+(?P<name>(?P<value>(?i:{'|'.join(EMOTIONS)})(?:-\d)? *+(?:[:：=+][^\[\]]{{0,300}})?))\])"
 )
 _HTML = (
     r"</?(?:[abiups]|em|[bh]r|strong|span|div|code|kbd|su[bp]|img|li|[uo]l|h\d|details|summary"
@@ -55,9 +56,10 @@ _LIMITS = {
 
 class Tag(NamedTuple):
     position: int
-    name: str  # rate, pitch, pause or voice
+    name: str  # rate, pitch, pause, voice or emotion
     amount: float = 0.0
     voice: str | None = None
+    feeling: Feeling | None = None
 
 
 class Fixed(NamedTuple):
@@ -103,8 +105,8 @@ def _parse_into(marked: Marked, source: str) -> None:
             marked.add(found[0].strip("<>"), "address", found[0].strip("<>"))
         elif found["entity"]:
             marked.add(html.unescape(found[0]))
-        elif found["name"] and (tag := _tag(found, len(marked.text))):
-            marked.tags.append(tag)
+        elif found["name"]:
+            marked.tags.append(_tag(found, len(marked.text)))
         if (found["name"] or found["gap"]) and _joins_words(
             marked.text[-1:] + source[position : position + 1]
         ):
@@ -121,17 +123,18 @@ def _joins_words(pair: str) -> bool:
     )
 
 
-def _tag(found: regex.Match[str], position: int) -> Tag | None:
+def _tag(found: regex.Match[str], position: int) -> Tag:
     name, value = found["name"].lower(), (found["value"] or "").strip()
     written = " ".join(found[0].split())
-    if name == "neutral":
-        return None
     if name == "voice":
         if not value:
             raise InputError(f"{written} needs a voice's name, or “default” to go back to the main voice.")
         return Tag(position, name, voice=None if value.lower() == "default" else value)
     if name not in _LIMITS:
-        raise InputError(f"This version has no emotions: remove {written} from the text.")
+        try:
+            return Tag(position, "emotion", feeling=None if value.lower() == "default" else feeling_of(value))
+        except InputError as error:
+            raise InputError(f"{written} cannot be used. {error}") from None
     low, high, wanted = _LIMITS[name]
     parts = _AMOUNT.fullmatch(value.lower().replace("−", "-").replace("–", "-"))
     if parts and parts[2] in _UNITS[name]:
@@ -153,8 +156,7 @@ def check_markup(text: str, check_voice: Callable[[str], object]) -> None:
         if _WORDS.search(text, position, found.start()):
             silence = 0.0
         position = found.end()
-        if not (tag := _tag(found, 0)):
-            continue
+        tag = _tag(found, 0)
         silence += tag.amount * (tag.name == "pause")
         if silence > MAX_PAUSE:
             raise InputError(

@@ -182,6 +182,8 @@ class _Reader:
             self.delivery = replace(self.delivery, rate=tag.amount)
         elif tag.name == "pitch":
             self.delivery = replace(self.delivery, pitch=tag.amount)
+        elif tag.name == "emotion":
+            self.delivery = replace(self.delivery, feeling=tag.feeling)
         else:
             self.delivery, self.last_language = replace(self.delivery, voice=tag.voice), None
 

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from studio.emotion import Feeling
+
 LANGUAGES = {
     "en-us": "English (US)",
     "en-gb": "English (UK)",
@@ -56,6 +58,7 @@ class Delivery:
     rate: float = 1.0
     pitch: float = 0.0  # semitones
     voice: str | None = None
+    feeling: Feeling | None = None  # None leaves it to the settings
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,56 @@
+"""Phonemes for the real recordings. Where a corpus gives no text, wav2vec2's own reading stands in."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import soxr
+import torch
+
+from models.corpus import Row, recording
+from studio import hub
+from studio.device import fastest_dtype
+from studio.errors import InputError
+from studio.grid import SAMPLE_RATE
+from studio.text.reading import read_text
+
+SPELLED = ("an4",)  # letters, which the reader would take for words
+
+
+@cache
+def _recogniser() -> tuple[Any, Any]:
+    from transformers import Wav2Vec2ForCTC, Wav2Vec2Processor
+
+    name, revision = hub.WAV2VEC
+    model = Wav2Vec2ForCTC.from_pretrained(name, revision=revision, dtype=fastest_dtype(torch.device("cpu")))
+    return Wav2Vec2Processor.from_pretrained(name, revision=revision), model.eval()
+
+
+@torch.inference_mode()
+def _recognised(path: Path) -> str:
+    processor, model = _recogniser()
+    audio = processor(
+        soxr.resample(recording(path), SAMPLE_RATE, 16_000), sampling_rate=16_000, return_tensors="pt"
+    )
+    return processor.batch_decode(model(audio.input_values.to(model.dtype)).logits.argmax(-1))[0]
+
+
+def _phonemes(folder: Path, row: Row) -> str:
+    text = row["text"] or (_recognised(folder / row["path"]) if row["language"] == "en" else "")
+    if row["corpus"] in SPELLED or not text:
+        return ""
+    try:
+        sentences = read_text(text.capitalize() if text.isupper() else text, row["language"])
+        phonemes = "".join(word.symbols for sentence in sentences for word in sentence.words).strip()
+    except InputError:  # a language that we do not read
+        return ""
+    return phonemes if phonemes[-1] in ".?!" else phonemes + "."
+
+
+def transcripts(folder: Path, rows: list[Row], work: Path) -> dict[str, str]:
+    """By path, and empty where there is none."""
+    path = work / f"phonemes-{folder.name}.json"
+    if not path.exists():
+        path.write_text(json.dumps({row["path"]: _phonemes(folder, row) for row in rows}))
+    return json.loads(path.read_text())

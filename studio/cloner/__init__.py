@@ -1,0 +1,1 @@
+"""The parts of cloning: the reference, the first guess at its style, and the fit."""

@@ -1,0 +1,66 @@
+"""A recording to a Plan, with or without its text."""
+
+from functools import cache
+
+import numpy as np
+import torch
+
+from studio.aligning import decoded, placed, with_pauses
+from studio.device import freeze
+from studio.engine import trained
+from studio.envelope import Envelope
+from studio.grid import STYLE_SIZE
+from studio.hearing import Sound
+from studio.loading import shared_engine
+from studio.nets.listener import Heard, Listener, cues
+from studio.plan import EDGE, Plan, spoken_tokens
+from studio.text.script import PUNCTUATION
+
+RARITY = 0.4  # how far a token's score is raised for being rare, where the text is known
+SURE = 0.55  # the mean probability of the likeliest token, in speech
+SILENT = -2.2  # nats: the level of a pause
+
+
+@cache
+def shipped_listener() -> Listener:
+    engine = shared_engine()
+    return freeze(trained(Listener(), "listener"), engine.device, engine.dtype)
+
+
+@torch.no_grad()
+def _heard(sound: Sound, net: Listener) -> tuple[Heard, np.ndarray]:
+    """Also which content frames are silent."""
+    features, bands, f0 = (shared_engine().tensor(sound[name]) for name in ("features", "bands", "f0"))
+    given = cues(bands[0], f0[0])
+    return net(features, given[None]), (2 * given[::2, -3] < SILENT).cpu().numpy()
+
+
+def plan_of(sound: Sound, phonemes: str | None = None, net: Listener | None = None) -> Plan:
+    """With `phonemes` it is their content, placed on the sound. The style is left at zero."""
+    engine, net = shared_engine(), net or shipped_listener()
+    heard, silent = _heard(sound, net)
+    scores, boundaries = heard.classes[0].log_softmax(-1).cpu().numpy(), heard.boundaries[0].cpu().numpy()
+    if phonemes is None:
+        known = list(engine.ids)
+        tokens, durations = decoded(scores[:, list(engine.ids.values())], boundaries)
+        symbols = EDGE + "".join(known[token] for token in tokens)[1:-1].replace(EDGE, ".") + EDGE
+        symbols = symbols[: len(tokens)]
+    else:
+        scores, symbols = scores + RARITY * net.get_buffer("rarity").cpu().numpy(), EDGE + phonemes + EDGE
+        loosely = placed(scores[:, [engine.ids[symbol] for symbol in symbols]] * ~silent[:, None], boundaries)
+        symbols = with_pauses(symbols, loosely, silent)
+        durations = placed(scores[:, [engine.ids[symbol] for symbol in symbols]], boundaries)
+    content = engine.content(symbols).repeat(durations, axis=0)
+    f0 = sound["f0"] * (2 * heard.voicing[0].sigmoid().cpu().numpy() - 0.5).clip(0, 1)
+    return Plan(
+        symbols, durations, content, f0, heard.energy[0].cpu().numpy(), np.zeros((1, STYLE_SIZE), "f4")
+    )
+
+
+def holds_speech(sound: Sound, plan: Plan) -> bool:
+    """Noise has no pitch, and a hum or a tune has too few kinds of sound, or none that is clear."""
+    heard = _heard(sound, shipped_listener())[0]
+    spoken = spoken_tokens(plan.symbols).repeat(plan.durations)
+    sure = heard.classes[0].softmax(-1).amax(-1).cpu().numpy()[spoken]
+    kinds = len(set(plan.symbols) - set(EDGE + PUNCTUATION + " ˈˌ"))
+    return kinds >= 3 and sure.mean() > SURE and Envelope.from_bands(sound["bands"]).voiced.sum() >= 12

@@ -1,0 +1,53 @@
+"""Style diffusion at work: a new reading of a line, or a new voice."""
+
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from studio.device import freeze
+from studio.engine import trained
+from studio.grid import MANNER_SIZE, TIMBRE
+from studio.loading import shared_engine
+from studio.nets.diffusion import AXES, StyleDiffusion, sampled
+from studio.voice import Voice
+
+STEPS = 4
+STEADY = 0.5  # the share of a reading's randomness that a whole text has in common
+
+
+@cache
+def _net() -> StyleDiffusion:
+    return freeze(trained(StyleDiffusion(), "diffusion"), shared_engine().device, torch.float32)
+
+
+@torch.inference_mode()
+def _sample(text: Tensor, speaker: np.ndarray | None, noises: np.ndarray) -> np.ndarray:
+    net, tensor, kind = _net(), shared_engine().tensor, int(speaker is not None)
+    real = torch.ones_like(text[..., 0], dtype=torch.bool)
+    words, mood = net.read(text, real)
+    given = tensor(np.zeros(MANNER_SIZE + 1) if speaker is None else np.append(speaker, 1))
+    point = sampled(
+        lambda point, sigma: net.denoised(point, sigma, words, real, mood.softmax(-1), given),
+        tensor(noises).transpose(0, 1),
+    )
+    return (
+        (net.get_buffer("centres")[kind] + point.clamp(-0.5, 0.5) @ net.get_buffer("axes")[kind])[0]
+        .cpu()
+        .numpy()
+    )
+
+
+def reading(
+    text: Tensor, voice: Voice, seed: int, random: np.random.Generator, timbre: float, prosody: float
+) -> np.ndarray:
+    """A change to the voice's manner that suits this text. The last two scale its halves."""
+    shared, own = (source.normal(size=(STEPS, AXES)) for source in (np.random.default_rng(seed), random))
+    change = _sample(text, voice.manner(60), STEADY**0.5 * shared + (1 - STEADY) ** 0.5 * own)
+    return change * np.where(np.arange(MANNER_SIZE) < TIMBRE.stop, timbre, prosody)
+
+
+def new_manner(text: Tensor, seed: int) -> np.ndarray:
+    """A new speaker's, for a line of middling length."""
+    return _sample(text, None, np.random.default_rng(seed).normal(size=(STEPS, AXES)))
