@@ -46,9 +46,22 @@ def open_file(page, name, data):
     expect(page.locator("#document .name")).to_have_text(name)
 
 
+def upload(page, where, name, data):
+    page.set_input_files(f"{where} [type=file]", {"name": name, "mimeType": "audio/wav", "buffer": data})
+
+
+def wav(audio):
+    soundfile.write(file := io.BytesIO(), audio, 24000, format="WAV")
+    return file.getvalue()
+
+
 def choose(page, label, option):
     page.get_by_role("combobox", name=label, exact=True).click()
     page.get_by_role("option", name=option).click()
+
+
+def slide(page, name, value):
+    page.get_by_label(f"number input for {name}").locator("visible=true").fill(value)
 
 
 def turn_to(page, tab):

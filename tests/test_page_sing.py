@@ -8,7 +8,7 @@ import httpx
 import numpy as np
 import pytest
 import soundfile
-from browsing import choose, finish, samples, speak
+from browsing import choose, finish, samples, slide, speak
 from playwright.sync_api import expect
 from test_harmony import HYMN
 
@@ -146,8 +146,8 @@ def test_every_control_changes_the_song_and_is_kept_in_its_project(page, roll, t
     expect(page.locator("#octave")).to_contain_text("Silas would sing it best")
     page.get_by_label("BPM").fill("100")
 
-    def slide(name, value):
-        return lambda: page.get_by_label(f"number input for {name}").fill(value)
+    def sliding(name, value):
+        return lambda: slide(page, name, value)
 
     def take_advice():
         page.locator("#octave button").click()
@@ -155,13 +155,17 @@ def test_every_control_changes_the_song_and_is_kept_in_its_project(page, roll, t
 
     changes = [
         take_advice,
-        slide("Vibrato", "2"),
-        slide("Breathiness", "0.5"),
-        slide("Expression", "0"),
-        slide("Tempo", "2"),
+        sliding("Vibrato", "2"),
+        sliding("Breathiness", "0.5"),
+        sliding("Expression", "0"),
+        sliding("Tempo", "2"),
         lambda: choose(page, "Language", "Spanish"),
         page.get_by_label("Accompaniment").uncheck,
+        lambda: choose(page, "Emotion", "Sad"),
+        sliding("Strength", "0.5"),
+        lambda: choose(page, "Singer", "By rules"),
     ]
+    page.get_by_role("button", name="Emotion and singer").click()
     takes = [change() or sing(page) for change in changes]
     assert len({audio for audio, _ in takes}) == len(changes)
     (_, settings) = open_project(path := saved(page, "Save project", tmp_path))
@@ -174,6 +178,10 @@ def test_every_control_changes_the_song_and_is_kept_in_its_project(page, roll, t
         2,
         False,
     ]
+    assert [settings[name] for name in ("emotion", "emotion_strength", "singer")] == ["sad", 0.5, "rules"]
+    choose(page, "Emotion", "Angry")
+    open_score(page, path.name, path.read_bytes())
+    expect(page.get_by_role("combobox", name="Emotion")).to_have_value("Sad")
 
 
 def test_a_score_file_is_opened_by_part_and_verse_and_a_broken_one_loses_nothing(page, roll, tmp_path):

@@ -1,28 +1,21 @@
-"""The Voices and Convert tabs and several takes, on a server that takes its users for strangers."""
+"""The Emotion, Voices and Convert tabs and several takes, on a server that takes its users for strangers."""
 
-import io
 import re
 
 import httpx
 import numpy as np
 import pytest
-import soundfile
-from browsing import choose, desk, finish, press, samples, speak, turn_to
+from browsing import choose, desk, finish, press, samples, slide, speak, turn_to, upload, wav
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from studio import Voice
+from studio import Voice, phonemes
+from studio.emotion import EMOTIONS, TOKEN_NAMES
+from studio.ui.feelings import markup, within_limit
 
 SETTINGS = {"MELISMA_SHARED": "1"}
 LINE = "The kettle is on the stove already, and the tea is nearly made."
-
-
-def upload(page, where, name, data):
-    page.set_input_files(f"{where} [type=file]", {"name": name, "mimeType": "audio/wav", "buffer": data})
-
-
-def wav(audio):
-    soundfile.write(file := io.BytesIO(), audio, 24000, format="WAV")
-    return file.getvalue()
 
 
 def save(page, name):
@@ -83,7 +76,7 @@ def test_the_library_and_the_map(page, tmp_path):
     turn_to(page, "Voices")
     turn_to(page, "Blend and adjust")
     choose(page, "Blend with", "Boone")
-    page.get_by_label("number input for Pitch").locator("visible=true").fill("12")
+    slide(page, "Pitch", "12")
     page.click("#blend")
     expect(page.get_by_role("textbox", name="Name", exact=True)).to_have_value("Wren and Boone")
     save(page, "Duo")
@@ -125,7 +118,7 @@ def test_the_library_and_the_map(page, tmp_path):
 def test_a_recording_is_converted_and_a_long_one_can_be_stopped(page):
     turn_to(page, "Convert")
     before = pitch(page, ".before")
-    page.get_by_label("number input for Semitones").fill("7")
+    slide(page, "Semitones", "7")
     expect(page.get_by_role("combobox", name="Pitch")).to_have_value("Shift it")
     finish(page, page.locator("#convert").click)
     assert pitch(page, "#after") / before == pytest.approx(1.5, rel=0.06)
@@ -164,3 +157,87 @@ def test_the_take_that_is_kept_is_the_one_that_was_heard(page):
     assert (len(set(tried)), tried.index(kept)) == (4, 2)
     page.get_by_role("button", name="Engine, loudness and length").click()
     expect(page.get_by_role("spinbutton", name="Seed")).to_have_value("2")
+
+
+def pair(page):
+    address = desk(page)
+    takes = httpx.get(f"{address}/state").json()["trays"]["pair"]
+    return [httpx.get(f"{address}/{take['name']}/audio?first=0&count=240000").content for take in takes]
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.fixed_dictionaries(dict.fromkeys(EMOTIONS[1:] + TOKEN_NAMES, st.just(0) | st.floats(0, 2))))
+def test_any_setting_of_the_sliders_is_read_back_from_its_markup(strengths):
+    feeling, _ = within_limit(strengths)
+    (sentence,) = phonemes(f"{markup(feeling)} Tea.")
+    assert [word.delivery.feeling for word in sentence.words] == [feeling]
+
+
+def test_sliders_set_the_takes_the_markup_and_the_place(page):
+    turn_to(page, "Emotion")
+    labels, code, marks = (page.locator(one) for one in (".compare .label", ".setting code", ".points .own"))
+    expect(labels).to_have_text(["Neutral", "[happy]"])
+    expect(marks).to_have_count(2)
+    shares = np.array(page.locator(".heads .weight").all_inner_texts(), int)
+    assert shares.reshape(4, 4, 4).sum(axis=2) == pytest.approx(np.full((4, 4), 100), abs=2)
+    assert not page.evaluate("heard.length")
+    (neutral, happy), place = pair(page), marks.first.get_attribute("style")
+
+    for name, typed, shown in [
+        ("Happy", "", "[neutral]"),
+        ("Sad", "50", "[sad:2]"),
+        ("Angry", "0.5", "[angry:0.4+sad:1.6]"),
+        ("Whisper", "0.3", "[angry:0.4+sad:1.6+whisper:0.3]"),
+    ]:
+        slide(page, name, typed)
+        expect(code).to_have_text(shown)
+    expect(page.locator(".scaled")).to_contain_text("add up to 2.5")
+    expect(marks.first).not_to_have_attribute("style", place)
+    page.click("#feel")
+    expect(labels).to_have_text(["Neutral", shown])
+    page.wait_for_function("heard.length")
+    again, mixed = pair(page)
+    assert again == neutral and len({neutral, happy, mixed}) == 3
+    press(page, "Copy")
+    page.get_by_role("textbox", name="Line").fill("")
+    page.keyboard.press("ControlOrMeta+V")
+    expect(page.get_by_role("textbox", name="Line")).to_have_value(shown)
+
+
+def test_a_reference_sets_the_tokens_and_is_deleted(page):
+    speak(page, LINE)
+    recording = wav(samples(page))
+    page.asked.clear()
+    turn_to(page, "Emotion")
+    code = page.locator(".setting code")
+    expect(code).to_have_text("[happy]")
+    upload(page, "#reference-clips", "quiet.wav", wav(np.zeros(24000)))
+    expect(page.locator("#notice p")).to_contain_text("is silent")
+    upload(page, "#reference-clips", "<b>me.wav", recording)
+    expect(page.locator(".heads .about")).to_have_text("Of “<b>me.wav”", timeout=600_000)
+    strengths = dict(re.findall(r"(\w+-\d):([\d.]+)", code.inner_text()))
+    assert sum(map(float, strengths.values())) == pytest.approx(1, abs=0.15)
+    for name, strength in strengths.items():
+        expect(page.get_by_label(f"number input for {name}")).to_have_value(strength)
+    assert httpx.get(f"{desk(page)}/state").json()["trays"]["reference"] == []
+    press(page, "Sad")
+    expect(code).to_have_text("[sad]")
+    expect(page.locator(".heads .about")).to_contain_text("representative")
+
+
+def test_the_speak_tab_s_emotion_is_the_tag_s(page):
+    speak(page, f"[sad:0.5] {LINE}")
+    tagged = samples(page)
+    choose(page, "Emotion", "Sad")
+    slide(page, "Strength", "0.5")
+    speak(page, LINE)
+    assert np.array_equal(samples(page), tagged)
+    speak(page, "[angry] Tea is ready.")
+    press(page, "Retake sentence 1")
+    finish(page, page.get_by_role("button", name="Say it again").click)
+    expect(page.locator("#notice p")).to_be_empty()
+    turn_to(page, "How it will be read")
+    page.get_by_role("textbox", name="Text", exact=True).fill("Tea [happy:0.5] is [neutral] ready.")
+    expect(page.locator("#reading .language")).to_have_text(["English (US)", "[happy:0.5]", "[neutral]"])
+    page.get_by_role("textbox", name="Text", exact=True).fill("[happy:2+sad] Tea.")
+    expect(page.locator("#reading .problem")).to_contain_text("add up to 2 at most")

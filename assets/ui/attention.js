@@ -27,8 +27,11 @@ export function attention(figure, deck, offer, rows = PHONEMES) {
     const [step, row] = [width / map.weights[0].length, (height - 2 * EDGE) / map.labels.length];
     [pen.imageSmoothingEnabled, pen.font] = [false, `${row < 8 ? 12 : 14}px ${getComputedStyle(figure).fontFamily}`];
     pen.drawImage(heat(map.weights, rows.power), 0, EDGE, width, height - 2 * EDGE);
-    [pen.fillStyle, pen.textBaseline] = [colour("ink"), "bottom"];
-    for (const { text, x, index } of rows.placed(map, step, pen, row)) pen.fillText(text, x, EDGE + index * row);
+    Object.assign(pen, { fillStyle: colour("ink"), strokeStyle: colour("heat-0"), lineWidth: 3, lineJoin: "round", textBaseline: "bottom" });
+    for (const { text, x, index } of rows.placed(map, step, pen, row)) {
+      pen.strokeText(text, x, EDGE + index * row); // a halo, since it may stand on the row above
+      pen.fillText(text, x, EDGE + index * row);
+    }
     [pen.fillStyle, pen.font] = [colour("muted"), pen.font.replace(/\d+px/, "11px")];
     const every = Math.ceil(((map.end - map.start) * 48) / width);
     for (let second = Math.ceil(map.start); second < map.end; second += every) {
@@ -55,16 +58,17 @@ export function attention(figure, deck, offer, rows = PHONEMES) {
 // Rows are too thin for an axis, so a label stands over its row's middle. Those that would collide are joined.
 function labelled({ labels, weights }, step, pen) {
   const found = [];
+  const half = (text) => pen.measureText(text).width / 2;
   for (const [index, row] of weights.entries()) {
     const total = row.reduce((sum, weight) => sum + weight);
     if (!total) continue;
     const x = (step * row.reduce((sum, weight, at) => sum + weight * at, 0)) / total;
     const last = found.at(-1);
-    const collides = last && index - last.index < 6 && Math.abs(x - last.x) < pen.measureText(last.text).width + 3;
+    const collides = last && index - last.index < 6 && Math.abs(x - last.x) < half(last.text) + half(labels[index]) + 1;
     if (collides) last.text += labels[index];
     else found.push({ text: labels[index], x, index });
   }
-  return found;
+  return found.map((label) => ({ ...label, x: Math.max(label.x - half(label.text), 2) }));
 }
 
 function alongEdge({ labels }, _step, _pen, row) {

@@ -1,11 +1,9 @@
 // Real speakers' styles, with the built-in voices and the user's own among them.
 
-import { ask, auditioner, capital, make, telling } from "./common.js";
+import { ask, auditioner, capital, telling } from "./common.js";
 import { deckOf } from "./deck.js";
-import { hue, scatter } from "./scatter.js";
+import { hue, key, MOODS, scatter } from "./scatter.js";
 import { shelf } from "./shelf.js";
-
-const MOODS = { neutral: "#8b9a96", happy: "#e0a100", sad: "#3f7fd6", angry: "#d6453a" };
 
 export const mount = telling(async ({ element }) => {
   const part = (selector) => element.querySelector(selector);
@@ -47,9 +45,3 @@ export const mount = telling(async ({ element }) => {
   });
   show();
 });
-
-function key(text, kind, colour = "") {
-  const mark = make("i", `point ${kind}`);
-  mark.style.backgroundColor = colour;
-  return make("span", "", mark, text);
-}

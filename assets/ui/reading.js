@@ -37,13 +37,14 @@ export function mount({ element, onValue, trigger }) {
 }
 
 function sentence(words) {
-  const cells = words.map(([written, spoken, ipa, code, language], index) => {
-    const opens = language !== words[index - 1]?.[4];
+  const cells = words.map(([written, spoken, ipa, code, language, emotion], index) => {
+    const before = words[index - 1] ?? [];
+    const changes = [language !== before[4] && language, emotion !== (before[5] ?? "") && (emotion || "[emotion:default]")];
     const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]/gu, "");
     const cell = make(
       "span",
       letters(written) === letters(spoken) ? "cell" : "cell changed",
-      make("span", "language", opens ? language : ""),
+      make("span", "language", changes.filter(Boolean).join(" ")),
       make("span", "written", written),
       make("span", "spoken", spoken),
       make("span", "ipa", ipa),

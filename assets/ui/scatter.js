@@ -5,9 +5,11 @@ import { make } from "./common.js";
 const REACH = 22; // pixels from the pointer within which the nearest point is meant
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+export const MOODS = { neutral: "#8b9a96", happy: "#e0a100", sad: "#3f7fd6", angry: "#d6453a" };
+
 // Returns a function that draws points: { place: [x, y] from 0 to 1, title, colour, kind, label }, and anything else
 // that `choose` needs. `kind` is a class, and `caption` shows the title of the point in hand.
-export function scatter(field, caption, choose) {
+export function scatter(field, caption, choose = () => {}) {
   const hint = caption.textContent;
   let [points, current] = [[], null];
 
@@ -62,6 +64,13 @@ function dot({ place: [x, y], colour, kind = "", label }) {
   const node = make("i", `point ${kind} ${x > 0.6 ? "right" : ""}`, ...(label ? [make("b", "", label)] : []));
   Object.assign(node.style, { left: `${100 * x}%`, top: `${100 * y}%`, backgroundColor: colour ?? "" });
   return node;
+}
+
+// An entry of a legend.
+export function key(text, kind, colour = "") {
+  const mark = make("i", `point ${kind}`);
+  mark.style.backgroundColor = colour;
+  return make("span", "", mark, text);
 }
 
 // One of many colours that stay apart, and show on light and on dark.

@@ -27,21 +27,30 @@ class Atlas(NamedTuple):
 @cache
 def _atlas() -> Atlas:
     with safe_open(ASSETS / "maps" / "styles.safetensors", "numpy") as file:
-        places, names = file.get_tensor("places").astype(float), file.metadata()["emotions"].split()
+        places, names = spread(file.get_tensor("places")), file.metadata()["emotions"].split()
         return Atlas(
             file.get_tensor("manners").astype(np.float32),
-            (places - places.min(axis=0)) / np.ptp(places, axis=0),
+            places,
             (file.get_tensor("speakers") + 1).tolist(),
             [names[index] for index in file.get_tensor("emotions")],
         )
 
 
+def spread(places: np.ndarray) -> np.ndarray:
+    """From 0 to 1 on each axis."""
+    return (places - places.min(axis=0)).astype(float) / np.ptp(places, axis=0)
+
+
 def place(voice: Voice) -> list[float]:
-    """Among its nearest points. Where those lie apart it keeps near the weightiest cluster."""
-    distances = np.linalg.norm(_atlas().manners - voice.manner(SYMBOLS), axis=1)
+    return among(_atlas().manners, _atlas().places, voice.manner(SYMBOLS))
+
+
+def among(vectors: np.ndarray, places: np.ndarray, vector: np.ndarray) -> list[float]:
+    """A new vector's place, by its nearest. Where those lie apart it keeps near the weightiest cluster."""
+    distances = np.linalg.norm(vectors - vector, axis=1)
     nearest = np.argsort(distances)[:NEIGHBOURS]
     weights = distances[nearest[-1]] - distances[nearest] + 1e-6
-    places = _atlas().places[nearest]
+    places = places[nearest]
     clusters = weights * np.where(np.linalg.norm(places - places[:, None], axis=2) < CLUSTER, 1, PULL)
     return np.average(places, axis=0, weights=max(clusters, key=sum)).round(4).tolist()
 

@@ -30,10 +30,15 @@ BLOCK = 30 * SAMPLE_RATE
 class Slot(NamedTuple):
     most: int  # clips. Where it is 1, a new clip replaces the last.
     longest: float  # seconds of each
-    is_speaker: bool  # to be cloned: a longer clip is cut and not refused, and there is advice
+    cut: bool = False  # a longer clip, which is otherwise refused
+    is_speaker: bool = False  # to be cloned, so there is advice
 
 
-SLOTS = {"speaker": Slot(10, LONGEST_READ, True), "source": Slot(1, converting.LONGEST, False)}
+SLOTS = {
+    "speaker": Slot(10, LONGEST_READ, cut=True, is_speaker=True),
+    "source": Slot(1, converting.LONGEST),
+    "reference": Slot(1, LONGEST_READ, cut=True),
+}
 
 router = APIRouter(prefix=f"/{PREFIX}/clips/{{token}}/{{tray}}", include_in_schema=False)
 
@@ -83,7 +88,7 @@ async def add(
         raise InputError("That is no place for a recording.")
     desk.check_room()
     async with uploads.received(request, name) as path:
-        audio = await run_in_threadpool(read_audio, path, slot.longest, cut=slot.is_speaker)
+        audio = await run_in_threadpool(read_audio, path, slot.longest, cut=slot.cut)
     clip = await run_in_threadpool(Clip, desk.folder, name, audio)
     earlier = held(desk, tray) if slot.most > 1 else []
     if len(earlier) >= slot.most:

@@ -53,6 +53,16 @@ class Draft:
     name: str = field(default_factory=secrets.token_hex)
 
 
+@dataclass(frozen=True)
+class Reference:
+    """What is left of a clip whose emotion was read."""
+
+    label: str
+    chances: np.ndarray  # of each mood
+    attention: np.ndarray  # (moods, heads, tokens)
+    strengths: dict[str, float]  # by style token
+
+
 class Job:
     """Steps run in a thread, once the job before has let go. They see the shelf that its starter saw."""
 
@@ -90,6 +100,7 @@ class Desk:
         self.reel: Reel | None = None
         self.trays: dict[str, list[Reel]] = {}  # short sounds that lie beside the take
         self.draft: Draft | None = None
+        self.reference: Reference | None = None
         self.job: Job | None = None
         self.expires = 0.0
         self._desks, self._cleared = desks, False

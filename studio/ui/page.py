@@ -5,11 +5,12 @@ import gradio as gr
 from studio.ui.convert import ConvertTab
 from studio.ui.design import VoicesTab
 from studio.ui.desks import Desks
+from studio.ui.emote import EmotionTab
 from studio.ui.sing import SingTab
 from studio.ui.speak import SpeakTab
 from studio.ui.voices import follow_shelf
 from studio.ui.warmup import Warmup
-from studio.ui.widgets import Notice, keep_draft, widget
+from studio.ui.widgets import Notice, clamp_sliders, keep_draft, widget
 
 UPLOADS_KEPT = 3600  # seconds, so that another encoding can be tried
 
@@ -28,11 +29,14 @@ def build(desks: Desks, warmup: Warmup) -> gr.Blocks:
                 speak = SpeakTab(desks, warmup, notice)
             with gr.Tab("Sing"):
                 SingTab(desks, warmup, notice)
+            with gr.Tab("Emotion"):
+                EmotionTab(desks, warmup, notice)
             with gr.Tab("Voices"):
                 VoicesTab(desks, warmup, notice)
             with gr.Tab("Convert"):
                 ConvertTab(desks, warmup, notice)
         follow_shelf(blocks, notice)
+        clamp_sliders(blocks)
         for box in (speak.editor.text, speak.pronunciations):
             keep_draft(blocks, box)
         blocks.unload(leave)

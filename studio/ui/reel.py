@@ -44,8 +44,11 @@ def _as_json(word: TimedWord) -> str:
 
 def _from_json(text: str) -> TimedWord:
     stored = json.loads(text)
+    delivery = stored["delivery"]
+    if delivery["feeling"] is not None:
+        delivery["feeling"] = tuple(map(tuple, delivery["feeling"]))
     rebuilt = {
-        "delivery": Delivery(**stored["delivery"]),
+        "delivery": Delivery(**delivery),
         "offsets": tuple(stored["offsets"]),
         "plan": _NO_PLAN,
     }

@@ -17,7 +17,7 @@ from studio.captions import CAPTION_FORMATS
 from studio.errors import InputError
 from studio.files import ExistsError
 from studio.grid import ENVELOPE_RATE, SAMPLE_RATE
-from studio.ui import clips, jobs, library, scores, uploads, views
+from studio.ui import clips, feelings, jobs, library, scores, uploads, views
 from studio.ui.access import NOT_STORED, TheDesk, TheReel, visible_shelf
 from studio.ui.desks import Desks
 from studio.ui.reel import GoneError
@@ -79,6 +79,11 @@ def models(request: Request) -> dict[str, str]:
 def plotly() -> Response:
     script = str(files("plotly") / "package_data" / "plotly.min.js")
     return FileResponse(script, media_type="text/javascript", headers={"Cache-Control": "max-age=86400"})
+
+
+@router.get("/emotions/map")
+def emotion_map() -> views.Json:
+    return feelings.layout()
 
 
 @router.post("/desks", dependencies=[Depends(visible_shelf)])

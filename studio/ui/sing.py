@@ -9,10 +9,12 @@ from studio.library import named_voice
 from studio.score.model import Score
 from studio.score.project import as_data, from_data
 from studio.singer.lyrics import lyric
+from studio.singer.rendition import SINGERS
 from studio.singing import WIDEST_TRANSPOSE, stream_song, suggested_transpose
 from studio.ui import jobs, scores
 from studio.ui.backing import BackingPicker
 from studio.ui.desks import Desks
+from studio.ui.feelings import EmotionPicker
 from studio.ui.tunes import tunes
 from studio.ui.voices import AUTO, VoicePicker, offered, preview_of
 from studio.ui.warmup import Warmup
@@ -36,6 +38,8 @@ class SingTab:
                 self.voices = VoicePicker(PREFIX)
                 self._lay_out_manner()
                 self.button = go_button("Sing", "sing")
+                with gr.Accordion("Emotion and singer", open=False, elem_classes="drawer"):
+                    self._lay_out_character()
                 with gr.Accordion("Backing track", open=False, elem_classes="drawer"):
                     self.backing = BackingPicker(desks, notice)
                 with gr.Accordion("Blend two voices", open=False, elem_classes="drawer"):
@@ -60,10 +64,16 @@ class SingTab:
             self.manner["expression"] = gr.Slider(0, 2, 1, step=0.05, label="Expression")
             self.manner["accompaniment"] = gr.Checkbox(True, label="Accompaniment", elem_id="accompany")
 
+    def _lay_out_character(self) -> None:
+        self.emotion = EmotionPicker()
+        ways = list(zip(["Learned from real singers", "By rules"], SINGERS, strict=True))
+        self.manner["singer"] = gr.Dropdown(ways, value=SINGERS[0], label="Singer", filterable=False)
+
     def _connect(self) -> None:
         voices, on = self.voices, self._notice.on
         self._saved = (
             self.manner
+            | self.emotion.controls
             | self.backing.controls
             | {
                 "voice": voices.first,
@@ -96,6 +106,7 @@ class SingTab:
             [self._voice(values, parts[0]), *others],
             language=self.voices.chosen_language(values),
             follow=event.follow,
+            emotion=self.emotion.chosen(values),
             **options,
             **self.backing.options(values, request),
         )

@@ -23,6 +23,7 @@ from studio.ui import jobs, takes, views
 from studio.ui.desks import Desks
 from studio.ui.editor import Editor
 from studio.ui.examples import EXAMPLES, Example
+from studio.ui.feelings import EmotionPicker
 from studio.ui.sources import Source
 from studio.ui.voices import AUTO, VoicePicker, preview_of
 from studio.ui.warmup import Warmup
@@ -51,6 +52,7 @@ class SpeakTab:
 
     def _lay_out_delivery(self) -> None:
         self.voices = VoicePicker()
+        self.emotion = EmotionPicker()
         with gr.Row(elem_classes="line"):
             self.speed = gr.Slider(SLOWEST, FASTEST, 1, step=0.05, label="Speed")
             self.pitch = gr.Slider(-WIDEST_SHIFT, WIDEST_SHIFT, 0, step=0.5, label="Pitch")
@@ -100,7 +102,7 @@ class SpeakTab:
     def _connect(self) -> None:
         script = {*self.editor.inputs, *self.voices.inputs, self.pronunciations}
         sound = {self.speed, self.pitch, self.engine, self.loudness, self.seed, self.duration}
-        sound |= {self.timbre, self.prosody}
+        sound |= {self.timbre, self.prosody, *self.emotion.controls.values()}
         on = self._notice.on
         on([self.takes.submit], self._try_out, script | sound, {self.player})
         on([self.takes.apply], self._keep, set(), {self.player, self.seed})
@@ -118,6 +120,7 @@ class SpeakTab:
 
     def _reader(self, values: Values, source: Source) -> takes.Reader:
         options = self._reading_options(values, source) | {
+            "emotion": self.emotion.chosen(values),
             "speed": values[self.speed],
             "pitch": values[self.pitch],
             "engine": values[self.engine],

@@ -1,6 +1,8 @@
 """Several readings of one text, side by side."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
+
+import numpy as np
 
 from studio.errors import InputError
 from studio.take import Take
@@ -29,21 +31,26 @@ def held(desk: Desk) -> list[Trial]:
     return [reel for reel in desk.trays.get(TRAY, []) if isinstance(reel, Trial)]
 
 
+def opening(pieces: Iterable[Take], progress: float) -> Generator[float, None, np.ndarray]:
+    """As steps, which return the sound."""
+    audio = np.zeros(0, np.float32)
+    for piece in filter(lambda piece: piece.words, pieces):
+        audio = np.append(audio, piece.audio)
+        yield progress
+        if len(audio) >= OPENING * piece.sample_rate:
+            break
+    return audio
+
+
 def try_out(desk: Desk, warmup: Warmup, source: Source, read: Reader, seed: int) -> Steps:
     """The first has the seed that is set, and the others follow the last ones tried."""
     yield from warmup.wait()
     last = max([seed, *(trial.seed for trial in held(desk))])
     for index, number in enumerate([seed, *range(last + 1, last + COUNT)]):
-        opening: list[Take] = []
-        for piece in filter(lambda piece: piece.words, read(number)):
-            opening.append(piece)
-            yield index / COUNT
-            if sum(part.duration for part in opening) >= OPENING:
-                break
+        audio = yield from opening(read(number), index / COUNT)
         desk.check_room()
         trial = Trial(desk, source, read, number)
-        for piece in opening:
-            trial.append_sound(piece.audio)
+        trial.append_sound(audio)
         desk.fill(TRAY, [*held(desk)[:index], trial])
 
 

@@ -7,6 +7,7 @@ import gradio as gr
 from studio.ui.widgets import PREFIX, UI
 
 _PAPER, _PAPER_DARK = "#eef2f0", "#0d1514"  # also painted before the style sheet arrives
+_SHEETS = ("page", "sing", "voices", "emotion")
 _COLOURS = {
     "ink": "body_text_color accordion_text_color button_secondary_text_color "
     "button_secondary_text_color_hover",
@@ -25,7 +26,7 @@ _COLOURS = {
 
 
 def launch_options() -> dict[str, Any]:
-    sheets = (f'<link rel="stylesheet" href="{PREFIX}/ui/{name}.css">' for name in ("page", "sing", "voices"))
+    sheets = (f'<link rel="stylesheet" href="{PREFIX}/ui/{name}.css">' for name in _SHEETS)
     return {
         "theme": _theme(),
         "head": "".join(sheets),  # as `css`, Gradio would rewrite them

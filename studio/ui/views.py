@@ -6,7 +6,7 @@ from itertools import groupby, islice
 
 from studio.take import TimedWord
 from studio.text.script import LANGUAGES, Sentence, as_ipa
-from studio.ui import plots
+from studio.ui import feelings, plots
 from studio.ui.desks import Desk
 from studio.ui.plots import Json
 from studio.ui.reel import LEAD, Reel
@@ -108,6 +108,7 @@ def reading(sentences: Iterable[Sentence], page: int) -> Json:
                 as_ipa(word.phonemes),
                 word.language,
                 LANGUAGES[word.language],
+                "" if word.delivery.feeling is None else feelings.markup(word.delivery.feeling),
             ]
             for word in sentence.words
         ]

@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import gradio as gr
@@ -81,6 +81,17 @@ def keep_draft(blocks: gr.Blocks, box: gr.Textbox) -> None:
     save = f"(text) => {{ try {{ sessionStorage.setItem({key}, text) }} catch {{ /* too long to keep */ }} }}"
     box.change(None, box, js=save)
     blocks.load(None, box, box, js=f"(text) => sessionStorage.getItem({key}) ?? text")
+
+
+def clamp_sliders(blocks: gr.Blocks) -> None:
+    """As the browser does on leaving one. Gradio would fail on a half-typed number, such as a lone sign."""
+
+    def clamped(slider: gr.Slider, payload: float | None) -> float:
+        return min(max(payload or 0, slider.minimum), slider.maximum)
+
+    for block in blocks.blocks.values():
+        if isinstance(block, gr.Slider):
+            block.preprocess = partial(clamped, block)  # type: ignore[method-assign]
 
 
 def announce(triggers: list[Any], name: str) -> None:
