@@ -29,7 +29,8 @@ def _compare(
     fully: bool = False,
 ) -> None:
     """Only `fully` is it transcribed, and told apart by corpus."""
-    speakers, scores, said, heard = [one for one in speakers if one.others(seconds)], {}, {}, {}
+    scores: dict[Speaker, list[list[float]]] = {}
+    said, heard = {}, {}
     for number, speaker in enumerate(speakers):
         said[speaker] = _sentences(number)
         clips = [studio.say(text, voice_of(speaker)).audio for text in said[speaker]]
@@ -62,30 +63,29 @@ def _compare(
         row(corpus or name, len(group), f"{centre:.3f}", f"{each:.3f}", f"{right:.0%}", f"{mos:.2f}", *last)
 
 
-def _seconds(work: Callable[[], object]) -> float:
+def _seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
     began = time.perf_counter()
-    work()
+    work(*arguments, **options)
     return time.perf_counter() - began
 
 
 def times(data: Path) -> None:
-    speaker, text = dev_speakers(data)[0], " ".join(lines("en")[:20])
+    speaker, text = (
+        max(dev_speakers(data), key=lambda one: len(one.reference(30))),
+        " ".join(lines("en")[:20]),
+    )
     voices = studio.find_voice("wren"), cloned(speaker)
     table("Work, warm", "Time")
     for seconds in (3, 10, 30):
-        clip = speaker.reference(seconds), SAMPLE_RATE
         instant, fitted = (
-            _seconds(lambda fit=fit, clip=clip: studio.clone(clip, fit=fit)) for fit in (False, True)
-        )  # type: ignore[misc]
+            _seconds(studio.clone, (speaker.reference(seconds), SAMPLE_RATE), fit=fit)
+            for fit in (False, True)
+        )
         row(f"Cloning from {seconds} s: instant, and fitted", f"{instant:.1f} and {fitted:.1f} s")
-    lengths = [studio.say(text, voice).duration for voice in voices]
-    plain, own = (
-        length / _seconds(lambda voice=voice: studio.say(text, voice))
-        for length, voice in zip(lengths, voices, strict=True)
-    )  # type: ignore[misc]
+    plain, own = (studio.say(text, voice).duration / _seconds(studio.say, text, voice) for voice in voices)
     row("Speech in a cloned voice", f"{own / plain:.0%} of a built-in voice's speed")
-    source = np.concatenate([one.reference(20) for one in dev_speakers(data)[1:4]])
-    work = _seconds(lambda: studio.convert((source, SAMPLE_RATE), voices[1]))
+    source = np.concatenate([one.reference(20) for one in dev_speakers(data)[2:5]])
+    work = _seconds(studio.convert, (source, SAMPLE_RATE), voices[1])
     row("Converting a minute into a cloned voice", f"{len(source) / SAMPLE_RATE / work:.0f} times real time")
 
 
@@ -103,6 +103,8 @@ def run(data: Path) -> None:
     )
     _compare("From 10 s (the default)", speakers, cloned, fully=True)
     _compare("From 3 s", speakers, lambda one: cloned(one, 3))
-    _compare("From 30 s", speakers, lambda one: cloned(one, 30), 30)
+    ample = [one for one in speakers if len(one.reference(30)) > 25 * SAMPLE_RATE]
+    _compare("From 30 s", ample, lambda one: cloned(one, 30), 30)
+    _compare("From 10 s, the same speakers", ample, cloned, 30)
     _compare("From 10 s, instant", speakers, lambda one: cloned(one, fit=False))
     _compare("From 10 s, the style alone", speakers, lambda one: replace(cloned(one), prompts=()))

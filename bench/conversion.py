@@ -49,15 +49,19 @@ def _errors(texts: list[str], clips: list[np.ndarray], language: str = "en") -> 
     )
 
 
-def _pitches(source: np.ndarray, result: np.ndarray, highest: float = 600) -> np.ndarray:
-    """(2, frames) where Praat hears a voice in both."""
+def _pitches(
+    source: np.ndarray, result: np.ndarray, highest: float = 600, cleaned: bool = False
+) -> np.ndarray:
+    """(2, frames) where Praat hears a voice in both. `cleaned` drops leaps of 10 semitones or more."""
     both = np.stack(
         [
             praat_pitch(clip[: min(len(source), len(result))], SAMPLE_RATE, highest)[1]
             for clip in (source, result)
         ]
     )
-    return both[:, ~np.isnan(both).any(axis=0)]
+    return both[
+        :, (np.abs(both - np.nanmedian(both, axis=1, keepdims=True)) < (10 if cleaned else 99)).all(axis=0)
+    ]
 
 
 def _likenesses(pairs: list[Pair], clips: list[np.ndarray]) -> np.ndarray:
@@ -82,11 +86,14 @@ def _speech(pairs: list[Pair]) -> None:
     prompts = {
         target: speaker_embedding(target.reference(), SAMPLE_RATE) for target in {pair[2] for pair in pairs}
     }
-    scores = np.column_stack([
-        _likenesses(pairs, clips),
-        [speaker_embedding(clip, SAMPLE_RATE) @ prompts[pair[2]] for pair, clip in zip(pairs, clips, strict=True)],
-        [np.corrcoef(_pitches(*both))[0, 1] for both in zip(sources, clips, strict=True)],
-    ])  # fmt: skip
+    extras = [
+        [
+            speaker_embedding(clip, SAMPLE_RATE) @ prompts[target],
+            *(np.corrcoef(_pitches(source, clip, 600, cleaned))[0, 1] for cleaned in (False, True)),
+        ]
+        for (*_, target), source, clip in zip(pairs, sources, clips, strict=True)
+    ]
+    scores = np.column_stack([_likenesses(pairs, clips), extras])
     table(
         "Pairs",
         "Count",
@@ -96,6 +103,7 @@ def _speech(pairs: list[Pair]) -> None:
         "DistillMOS",
         "SECS to the prompt",
         "Log-F0 correlation",
+        "Without Praat's leaps",
     )
     groups = {
         "All": [True] * len(pairs),
@@ -162,7 +170,8 @@ def ablations(data: Path) -> None:
         "No flow decoder: the style alone": {"change": lambda voice: replace(voice, prompts=())},
         "No flow decoder: the style and the lookup": {"steps": 0},
         "No prompt": {"change": lambda voice: replace(voice, prompts=blank)},
-    } | {f"{steps} steps": {"steps": steps} for steps in (1, 4, 16)}
+    }
+    variants |= {f"{steps} steps": {"steps": steps} for steps in (1, 4, 16)}
     table(f"{len(pairs)} pairs", "SECS to target", "Clip by clip", "To source", "DistillMOS")
     for name, options in variants.items():
         row(

@@ -41,7 +41,8 @@ def run(data: Path) -> None:
         alike = np.mean(
             [speaker_embedding(clip, SAMPLE_RATE) for clip in clips] @ speaker_embedding(fixed, SAMPLE_RATE)
         )
-        mos = f"{np.mean([distill_mos(clip, SAMPLE_RATE) for clip in clips]):.2f} ({distill_mos(fixed, SAMPLE_RATE):.2f})"
+        plain, *scores = (distill_mos(clip, SAMPLE_RATE) for clip in (fixed, *clips))
+        mos = f"{np.mean(scores):.2f} ({plain:.2f})"
         row(
             voice,
             *(f"{np.std(values) / np.mean(values):.3f}" for values in (lengths, f0)),
@@ -68,7 +69,5 @@ def run(data: Path) -> None:
     table(f"{len(texts)} unseen happy, sad and angry sentences", "Told apart by pitch, pace and brightness")
     for name, measures in (("The fixed style", fixed), ("Style diffusion", drawn)):
         judge = make_pipeline(StandardScaler(), LogisticRegression())
-        row(
-            name,
-            f"{cross_val_score(judge, np.column_stack([measures, pace]), [one['label'] for one in texts]).mean():.0%}",
-        )
+        right = cross_val_score(judge, np.column_stack([measures, pace]), [one["label"] for one in texts])
+        row(name, f"{right.mean():.0%}")

@@ -23,12 +23,13 @@ class Speaker:
     texts: list[str]
 
     def reference(self, seconds: float = 10) -> np.ndarray:
-        return np.concatenate(self.clips)[: int(seconds * SAMPLE_RATE)]
+        """Never from the last clip, which is kept to compare with."""
+        return np.concatenate(self.clips[:-1])[: int(seconds * SAMPLE_RATE)]
 
     def others(self, seconds: float = 10) -> list[int]:
         """The clips that such a reference does not touch."""
         starts = np.cumsum([0, *map(len, self.clips[:-1])])
-        return np.flatnonzero(starts >= seconds * SAMPLE_RATE).tolist()
+        return np.flatnonzero(starts >= len(self.reference(seconds))).tolist()
 
 
 @cache

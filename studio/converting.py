@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -25,9 +26,9 @@ SAMPLED = 6  # stretches that tell the recording's pitch, and whether it is sung
 BLEND = 2 * ENVELOPE_HOP  # samples over which a stretch takes over from the last
 
 
-def convert(recording: Recording, voice: VoiceLike, **options: object) -> Take:
+def convert(recording: Recording, voice: VoiceLike, **options: Any) -> Take:
     """Speech or singing, in another voice. For `options`, see `stream_conversion`."""
-    return Take.join(stream_conversion(recording, voice, **options))  # type: ignore[arg-type]
+    return Take.join(stream_conversion(recording, voice, **options))
 
 
 def stream_conversion(
@@ -60,9 +61,10 @@ def _pieces(audio: np.ndarray, settings: Settings, pitch: str | float, steps: in
     wide = [slice(max(start - CONTEXT, 0), end + CONTEXT) for start, end in spans]
     clips = [audio[frames.start * CONTENT_HOP : frames.stop * CONTENT_HOP] for frames in wide]
     heard = {index: listened(clips[index]) for index in range(0, len(spans), len(spans) // SAMPLED + 1)}
-    tunes, target = [np.zeros(1), *(source.tune for source in heard.values())], preset(settings.loudness)
+    sample, target = list(heard.values()), preset(settings.loudness)
+    sung = is_sung(sample)
     semitones = (
-        suiting(tunes, settings.voice) if pitch == "voice" else 0.0 if pitch == "keep" else float(pitch)
+        suiting(sample, settings.voice) if pitch == "voice" else 0.0 if pitch == "keep" else float(pitch)
     )
     usual = np.median([loudness(clip, SAMPLE_RATE) for clip in clips] or 0)
 
@@ -70,9 +72,7 @@ def _pieces(audio: np.ndarray, settings: Settings, pitch: str | float, steps: in
     for index, ((start, end), frames, clip) in enumerate(zip(spans, wide, clips, strict=True)):
         yield from silence((start * CONTENT_HOP - done) // ENVELOPE_HOP, settings)
         source = heard.pop(index, None) or listened(clip)
-        envelope, f0, attention = revoiced(
-            source, active[frames], settings.voice, semitones, is_sung(tunes), steps
-        )
+        envelope, f0, attention = revoiced(source, active[frames], settings.voice, semitones, sung, steps)
         first, last = (min((frame - frames.start) * CONTENT_HOP, len(clip)) for frame in (start, end))
         turns = turns_of(f0)
         made = shared_engine().synthesise(envelope, f0, settings.seed + index, turn - turns[first])
@@ -84,7 +84,7 @@ def _pieces(audio: np.ndarray, settings: Settings, pitch: str | float, steps: in
             1, 0, BLEND, dtype="f4"
         )
         done, tail = start * CONTENT_HOP + last - first, made[last : last + BLEND]
-        maps = ()
+        maps: tuple[Attention, ...] = ()
         if attention is not None:
             labels = tuple(f"{row * PROMPT_STEP / CONTENT_RATE:g} s" for row in range(len(attention)))
             weights = attention[:, start - frames.start : end - frames.start : 2].astype(np.float16)

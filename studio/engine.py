@@ -50,7 +50,7 @@ class Engine(Backbone):
 
     @cached_property
     def synthesiser(self) -> Synthesiser:
-        return freeze(trained(Synthesiser(), "synthesiser"), self.device, self.dtype)
+        return freeze(trained(Synthesiser(), "synthesiser"), self.device, self.dtype, packed=self.packed)
 
     def plan_for(
         self,

@@ -21,7 +21,7 @@ FEATURE_HOP = wav2vec.HOP * SAMPLE_RATE // wav2vec.RATE
 
 
 @cache
-def _wav2vec() -> wav2vec.Wav2Vec:
+def wav2vec_net(packed: bool = True) -> wav2vec.Wav2Vec:
     with torch.device("meta"):
         net = wav2vec.Wav2Vec()
     with safe_open(hub.fetch("model.safetensors", source=hub.WAV2VEC), "pt") as file:
@@ -36,7 +36,7 @@ def _wav2vec() -> wav2vec.Wav2Vec:
         net.load_state_dict({name: read(name) for name in net.state_dict()}, assign=True)
     device = best_device()
     net.positions.to(fastest_dtype(device))
-    return freeze(net, device, fastest_dtype(device))
+    return freeze(net, device, fastest_dtype(device), packed=packed)
 
 
 def whole_steps(audio: np.ndarray) -> np.ndarray:
@@ -46,7 +46,7 @@ def whole_steps(audio: np.ndarray) -> np.ndarray:
 @torch.no_grad()
 def sound_features(audio: np.ndarray, stretch: float = 1.0) -> np.ndarray:
     """(frames, 768) at 50 a second. `stretch` slows it, as a larger speaker would, for training."""
-    net = _wav2vec()
+    net = wav2vec_net()
     samples = soxr.resample(audio, SAMPLE_RATE, wav2vec.RATE * stretch)
     features = net(torch.from_numpy(samples).to(net.norm.weight.device))
     return F.interpolate(features.T[None], len(audio) // FEATURE_HOP, mode="linear")[0].T.cpu().numpy()

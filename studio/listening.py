@@ -8,16 +8,16 @@ import torch
 from studio.aligning import decoded, placed, with_pauses
 from studio.device import freeze
 from studio.engine import trained
-from studio.envelope import Envelope
 from studio.grid import STYLE_SIZE
 from studio.hearing import Sound
 from studio.loading import shared_engine
 from studio.nets.listener import Heard, Listener, cues
+from studio.pitch import voiced
 from studio.plan import EDGE, Plan, spoken_tokens
 from studio.text.script import PUNCTUATION
 
 RARITY = 0.4  # how far a token's score is raised for being rare, where the text is known
-SURE = 0.55  # the mean probability of the likeliest token, in speech
+SURE = 0.76  # the mean probability of the likeliest token, in speech
 SILENT = -2.2  # nats: the level of a pause
 
 
@@ -63,4 +63,5 @@ def holds_speech(sound: Sound, plan: Plan) -> bool:
     spoken = spoken_tokens(plan.symbols).repeat(plan.durations)
     sure = heard.classes[0].softmax(-1).amax(-1).cpu().numpy()[spoken]
     kinds = len(set(plan.symbols) - set(EDGE + PUNCTUATION + " ˈˌ"))
-    return kinds >= 3 and sure.mean() > SURE and Envelope.from_bands(sound["bands"]).voiced.sum() >= 12
+    clear = kinds >= 3 and sure.mean() > (SURE if kinds < 10 else SURE - 0.15)
+    return bool(clear and voiced(plan.f0).sum() >= 12)

@@ -62,10 +62,9 @@ def corrected(
 ) -> Tensor:
     """With no `steps` it is the lookup alone. Its attention on the first prompt is added to `maps`."""
     made, seen = total(bands).unflatten(1, (-1, STRIDE)).mean(2), None if maps is None else list[Tensor]()
-    ripples = sum(
-        share * _change(net, made, prompt, steps, None if index else seen)
-        for index, (prompt, share) in enumerate(prompts)
-    )
+    ripples = made.new_zeros(RIPPLES)
+    for index, (prompt, share) in enumerate(prompts):
+        ripples = ripples + share * _change(net, made, prompt, steps, None if index else seen)
     if maps is not None and seen:
         maps.append(torch.cat(seen[-len(net.blocks) :]).mean((0, 1)).cpu().numpy())
     change = LARGEST_CHANGE * (ripples @ cosines(RIPPLES, made) / LARGEST_CHANGE).tanh()

@@ -18,7 +18,7 @@ LEAST_SHARE = 0.01
 def sensed(recording: Recording) -> tuple[np.ndarray, np.ndarray]:
     """The chance of each mood, and the style attention (moods, heads, tokens) on each mood's own set."""
     pieces, net = listened(kept(clips_of(recording, LEAST_SPEECH))[:MOST_HEARD]), shared_engine().emotions
-    reference = torch.cat([net.reference(piece.described) for piece in pieces]).mean(0, keepdim=True)
+    reference = torch.cat([net.hear(piece.described) for piece in pieces]).mean(0, keepdim=True)
     _, attention = net.embed(
         reference.expand(len(MOODS), -1), torch.arange(len(MOODS), device=reference.device)
     )

@@ -11,7 +11,7 @@ from studio.voice import Voice
 
 ENGINES = ("fast", "full")
 SLOWEST, FASTEST = 0.5, 2.0
-VARY_TIMBRE, VARY_PROSODY, MOST_VARIED = 0.3, 0.7, 2  # against how much a real speaker's readings vary
+VARY_TIMBRE, VARY_PROSODY, MOST_VARIED = 0.5, 0.7, 2  # against how much a real speaker's readings vary
 WIDEST_SHIFT = 12  # semitones
 
 

@@ -54,7 +54,7 @@ def stream_song(
     follow: int = 1,
     **options: Any,
 ) -> Iterator[Song]:
-    """`tempo` is a factor. Other options are `emotion`, `seed`, `loudness` and `pronunciations`, as for speech.
+    """`tempo` is a factor. It also takes `emotion`, `seed`, `loudness` and `pronunciations`, as for speech.
 
     The take's words, pitch and attention are those of the part to `follow`, counted from 1.
     """

@@ -1,10 +1,17 @@
 """Measurements on rendered sound, for the tests."""
 
 import numpy as np
+import soxr
+from scipy.signal import lfilter
 
+import studio
 from studio.envelope import band_centres, interpolation
 
 RATE = 24_000
+PASSAGE = (
+    "We walked along the shore until the light had gone. She found a shell, and gave it to my brother. "
+    "Nobody knew which path would take us home."
+)
 
 
 def log_spectrogram(audio):
@@ -34,3 +41,15 @@ def sounding(audio):
 
 def longest_silence(audio):
     return np.diff(sounding(audio)).max()
+
+
+def mean_spectrum(audio):
+    """Of the loud frames, under 7 kHz."""
+    frames = log_spectrogram(audio)[:, :52]
+    return frames[frames.max(axis=1) > np.median(frames.max(axis=1))].mean(axis=0)
+
+
+def stranger(text):
+    """A speaker whom no style gives: a built-in one, played slower and with less treble."""
+    audio = soxr.resample(studio.say(text, "rupert").audio, RATE, 1.1 * RATE)
+    return lfilter([0.5], [1, -0.5], audio).astype(np.float32)

@@ -9,6 +9,8 @@ import pytest
 import soundfile
 from hatchling.builders.wheel import WheelBuilder
 
+import studio
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -26,11 +28,23 @@ def test_the_wheel_speaks_away_from_the_clone(tmp_path):
     assert 0.6 < soundfile.info(tmp_path / "hello.wav").duration < 1.6
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/engine.md", "docs/singing.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/engine.md",
+        "docs/singing.md",
+        "docs/cloning.md",
+        "docs/emotion.md",
+    ],
+)
 def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("book.md").write_text("# One\n\nIt began to rain.")
     Path("song.abc").write_text("X:1\nL:1/4\nK:C\nC D E F |\nw: it be-gan to\n")
     Path("film.srt").write_text("1\n00:00:01,000 --> 00:00:03,000\nIt began to rain.\n")
+    for name in ("me.wav", "line.wav"):
+        studio.say("It began to rain as we came down the hill.").save(name)
     exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)), {})
     assert soundfile.info("hello.wav").duration > 0.5

@@ -132,7 +132,7 @@ def test_ipa(ipa, language, symbols):
         ("Hi. Go [pitch:+13]", "-12 to"),
         ("Hi. Go [pause:-1s]", "up to 60 seconds"),
         ("Hi. Go [pause:40s] [neutral] [pause:40s]", "add up"),
-        ("Hi. Go [sad:0.5]", "no emotions"),
+        ("Hi. Go [sad:very]", "not an emotion"),
         ("Hi. Go [voice:zed]", "no voice zed"),
         ("Hi. Go [x](/aǃa/)", "“ǃ”"),
         ("Hi. Go. [y](/θ/) Привет", "Cyrillic script of “Привет”"),

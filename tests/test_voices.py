@@ -45,7 +45,7 @@ def test_format_version_1_opens(tmp_path):
     save_file({"styles": np.full((510, 256), 0.25, np.float32)}, tmp_path / "old.safetensors", about)
     voice = Voice.load(tmp_path / "old.safetensors")
     assert (voice.name, voice.language, voice.description, voice.style(9)[0]) == ("Old", "fr", "Low", 0.25)
-    save_file({"other": np.zeros(1)}, tmp_path / "new.safetensors", about | {"version": "2"})
+    save_file({"other": np.zeros(1)}, tmp_path / "new.safetensors", about | {"version": "3"})
     with pytest.raises(InputError, match="later Melisma"):
         Voice.load(tmp_path / "new.safetensors")
 

@@ -32,7 +32,7 @@ HELD_OUT_TEXTS = 900  # at the top of emotion.tsv, left for the benchmark
 EACH_MOOD, PLAIN, LONGEST = 1700, 700, 120  # texts, texts, symbols
 BATCH, DRAWS = 32, 2
 MOOD_ODDS = (0.37, 0.21, 0.21, 0.21)
-ACTED = 0.6  # of an actor's departure, which is more than a reader would make
+ACTED = 0.8  # of an actor's departure, which is more than a reader would make
 
 
 def _texts(data: Path) -> Iterator[Clip]:
@@ -59,9 +59,10 @@ def _manners(data: Path, work: Path) -> tuple[np.ndarray, dict[int, np.ndarray]]
     """Each speaker's own, and for each mood, pairs of a speaker's own and one reading's departure from it."""
     said: dict[str, dict[str, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
     for row, clip in (pair for name in ("speech", "emotion") for pair in delivered(data, work, name)):
-        if row["split"] == "train":
+        if row["split"] == "train" and float(row.get("agreement", 1)) >= 0.5 and row["language"] != "bn":
             said[row["speaker"]][row.get("emotion", "neutral")].append(clip["manner"][0])
-    speakers, readings = [find_voice(name).manner(60) for name in 3 * voices()], defaultdict(list)
+    speakers = [find_voice(name).manner(60) for name in 3 * voices()]
+    readings: dict[int, list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)
     for moods in (moods for moods in said.values() if moods["neutral"]):
         speakers.append(own := np.mean(moods["neutral"], axis=0))
         for mood, manners in moods.items() if len(moods["neutral"]) > 3 else ():

@@ -2,10 +2,11 @@
 
 Every clip is told as a change from its own speaker's neutral clips, so that neither the speaker nor their
 microphone is learned. First the change is fitted to what the style encoders hear, which is cheap. Then it is
-learned by rebuilding the clips through the frozen planner, trunk and head.
+learned by rebuilding the clips through the frozen planner, trunk and head, and by ear on other text.
 """
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from torch import Tensor
 
 from models.clips import Batch, Clip, padded
 from models.corpus import Row
+from models.emotion.other_text import OtherText
 from models.listened import delivered
 from models.training import Losses, arguments, fit, save_weights
 from studio.cloner.distance import difference, distance, halved, open_engine, rendered_bands
@@ -29,8 +31,8 @@ from studio.nets.reference import VOICE_SHARES, described, total
 from studio.pitch import voiced
 from studio.plan import spoken_tokens
 
-LANGUAGES = {"en": 1.0, "de": 1.5, "bn": 0.4}  # the odds of their clips: the Bengali is phone audio
-BATCH, REBUILT = 24, 2
+LANGUAGES = {"en": 1.0, "de": 1.5, "bn": 0.2}  # the odds of their clips: the Bengali is phone audio
+BATCH = 24
 PRIOR = 1e-3
 
 
@@ -103,8 +105,8 @@ def _delivery_error(clip: Clip, batch: Batch, manner: Tensor) -> Tensor:
         (energy[0, sung].float(), batch["energy"][0, sung]),
     )
     shapes = [
-        F.smooth_l1_loss(*(F.layer_norm(x, x.shape) for x in pair))
-        for pair in (tunes, stresses, (ours.log(), theirs.log()))
+        F.smooth_l1_loss(F.layer_norm(a, a.shape), F.layer_norm(b, b.shape))
+        for a, b in (tunes, stresses, (ours.log(), theirs.log()))
     ]
     height = tunes[0].mean() + manner[0, PITCH] - tunes[1].mean()
     width = (tunes[0].std() / tunes[1].std()).log() + manner[0, RANGE]
@@ -117,7 +119,18 @@ def _delivery_error(clip: Clip, batch: Batch, manner: Tensor) -> Tensor:
     )
 
 
-def losses(net: Emotions, clips: list[Clip], extra_tokens: bool, rebuilt: int) -> Losses:
+def _disturbed(described: Tensor) -> Tensor:
+    """In another colour, over a noise floor of any height."""
+    spectra, rest = described.tensor_split([SPEECH_BANDS], dim=-1)
+    floor = (
+        torch.rand_like(spectra[:, :1, :1]) * 2 - 1.5 - torch.linspace(0, 1, SPEECH_BANDS, device=rest.device)
+    )
+    noisy = torch.cat([torch.logaddexp(4 * spectra, 4 * floor) / 4, rest], dim=-1)
+    return noisy + 0.12 * torch.randn_like(noisy[:, :1]) + 0.1 * torch.randn_like(noisy)
+
+
+def losses(net: Emotions, clips: list[Clip], extra_tokens: bool, other_text: OtherText | None) -> Losses:
+    """With `other_text` it is the second stage."""
     device = net.tokens.device
     batch = padded(
         [{name: clip[name] for name in ("described", "real", "labels", "manner", "own")} for clip in clips],
@@ -125,29 +138,30 @@ def losses(net: Emotions, clips: list[Clip], extra_tokens: bool, rebuilt: int) -
     )
     mood, speaker, language = batch["labels"][:, 0].T
     with autocast(device):
-        heard = F.dropout(batch["described"] + 0.15 * torch.randn_like(batch["described"][:, :1]), 0.1)
-        reference = net.reference(heard, batch["real"])
-    embedding, _ = net.embed(reference, mood, (speaker, language) if extra_tokens else None)
+        reference = net.hear(_disturbed(batch["described"]), batch["real"])
+    embedding = alone = net.embed(reference, mood)[0]
+    if extra_tokens:  # for half of the batch, so that the emotion tokens alone still give the right amount
+        whole = net.embed(reference, mood, (speaker, language))[0]
+        embedding = torch.where(torch.rand_like(alone[:, :1]) < 0.5, whole, alone)
     manner = batch["own"][:, 0] + net.manner(embedding)
     apart = (manner - batch["manner"][:, 0]).square()
     found = {
         "mood": 0.3 * F.cross_entropy(net.mood(reference), mood, label_smoothing=0.1),
-        "manner": (0.1 if rebuilt else 1)
+        "manner": (0.15 if other_text else 1)
         * (apart[:, :STYLE_SIZE].sum(1) + 3 * apart[:, HABITS].sum(1)).mean(),
         "prior": PRIOR * (embedding @ net.to_manner)[:, :STYLE_SIZE].square().sum(1).mean(),
     }
-    for index, clip in enumerate(clips[:rebuilt]):
-        whole, at = padded([clip], device), slice(index, index + 1)
-        found["sound"] = found.get("sound", 0) + _sound_error(net, whole, manner[at], embedding[at]) / rebuilt
-        found["delivery"] = (
-            found.get("delivery", 0) + 0.3 * _delivery_error(clip, whole, manner[at]) / rebuilt
-        )
+    if other_text:
+        first, felt = padded(clips[:1], device), int(torch.randint(1, len(MOODS), ()))
+        found["sound"] = _sound_error(net, first, manner[:1], embedding[:1])
+        found["delivery"] = 0.3 * _delivery_error(clips[0], first, manner[:1])
+        found |= other_text(felt, (alone[mood == felt].mean(0) - alone[mood == 0].mean(0))[None])
     return found
 
 
 @torch.no_grad()
 def references(net: Emotions, clips: list[Clip]) -> Tensor:
-    return torch.cat([net.reference(padded([clip], net.tokens.device)["described"]) for clip in clips])
+    return torch.cat([net.hear(padded([clip], net.tokens.device)["described"]) for clip in clips])
 
 
 @torch.no_grad()
@@ -167,8 +181,8 @@ def _choose_representatives(net: Emotions, pairs: list[tuple[Row, Clip]]) -> Non
 
 
 def main() -> None:
-    parser = arguments(__doc__, minutes=7)
-    parser.add_argument("--first", type=float, default=1, help="minutes of the first stage")
+    parser = arguments(__doc__, minutes=13)
+    parser.add_argument("--first", type=float, default=1.3, help="minutes of the first stage")
     parser.add_argument("--emotion-tokens-only", action="store_true", help="the paper's ablation")
     options = parser.parse_args()
     torch.manual_seed(options.seed)
@@ -179,16 +193,18 @@ def main() -> None:
     )
     odds = np.array([float(row["agreement"]) ** 2 * LANGUAGES[row["language"]] for row, _ in pairs])
     moods = np.array([clip["labels"][0, 0] for _, clip in pairs])
-    odds /= len(MOODS) * np.bincount(moods, odds)[moods]
+    members = [np.flatnonzero(moods == mood) for mood in range(len(MOODS))]
     name = "emotion-plain" if options.emotion_tokens_only else "emotion"
 
-    for stage, (minutes, rebuilt) in enumerate([(options.first, 0), (options.minutes, REBUILT)]):
+    def step(other_text: OtherText | None = None) -> Losses:
+        chosen = [random.choice(own, BATCH // len(MOODS), p=odds[own] / odds[own].sum()) for own in members]
+        clips = [pairs[index][1] for index in random.permutation(np.concatenate(chosen))]
+        return losses(net, clips, not options.emotion_tokens_only, other_text)
 
-        def step(rebuilt: int = rebuilt) -> Losses:
-            clips = [pairs[index][1] for index in random.choice(len(pairs), BATCH, p=odds)]
-            return losses(net, clips, not options.emotion_tokens_only, rebuilt)
-
-        fit([net], step, minutes, 3e-3, options.work / f"{name}-{stage}.pt")
+    fit([net], step, options.first, 3e-3, options.work / f"{name}-first.pt")
+    if options.minutes:
+        second = partial(step, OtherText(net, options.data, options.work, random))
+        fit([net], second, options.minutes, 4e-3, options.work / f"{name}-second.pt")
     _choose_representatives(net, pairs)
     save_weights(net, options.work / f"{name}.safetensors")
 

@@ -35,7 +35,7 @@ def _space(packs: np.ndarray) -> dict[str, torch.Tensor]:
 
 
 def main() -> None:
-    options = arguments(__doc__, minutes=8, shards=14).parse_args()
+    options = arguments(__doc__, minutes=9, shards=14).parse_args()
     torch.manual_seed(options.seed)
     device, random = best_device(), np.random.default_rng(options.seed)
     net, space = StyleEncoders().to(device), _space(Styles(options.data / "voices").packs)

@@ -86,7 +86,7 @@ def convert(
     sample_rate: SampleRate = SAMPLE_RATE,
 ) -> None:
     """Give a recording another voice, with the same words and timing."""
-    if os.path.realpath(output) in map(os.path.realpath, (recording, voice)):
+    if os.path.realpath(output) in (os.path.realpath(recording), os.path.realpath(voice)):
         raise InputError(f"The result would replace '{output}', which is being read: give it another name.")
     try:
         shift: str | float = float(pitch)

@@ -58,7 +58,7 @@ def kept(clips: list[Clip]) -> list[tuple[Clip, np.ndarray]]:
             pieces.append((turn, number, audio[start * CONTENT_HOP : end * CONTENT_HOP]))
     pieces.sort(key=lambda piece: piece[:2])
     enough = np.searchsorted(np.cumsum([len(piece[2]) for piece in pieces]), LONGEST_KEPT * SAMPLE_RATE)
-    return [(clips[number], audio) for _, number, audio in pieces[: max(enough, 1)]]
+    return [(clips[number], audio) for _, number, audio in pieces[: max(int(enough), 1)]]
 
 
 def advice(recordings: Recordings) -> list[str]:

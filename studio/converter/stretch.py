@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from studio.audio.activity import levelled
+from studio.converter.sounds import foreignness, with_own_sounds
 from studio.envelope import FLOOR, Envelope
 from studio.grid import CONTENT_RATE, ENVELOPE_RATE, PITCH_RATE
 from studio.hearing import hear
@@ -13,7 +14,7 @@ from studio.listening import plan_of
 from studio.loading import shared_engine
 from studio.pitch import bridged, frame_times, voiced
 from studio.plan import Plan
-from studio.ranges import spoken_range
+from studio.ranges import pitch_range, spoken_range
 from studio.singer import tone
 from studio.voice import Voice
 
@@ -31,7 +32,7 @@ class Listened:
 
     @property
     def tune(self) -> np.ndarray:
-        return self.f0 * (voiced(self.plan.f0) & self.envelope.voiced)
+        return self.f0 * voiced(self.plan.f0)
 
 
 def listened(audio: np.ndarray) -> Listened:
@@ -63,7 +64,8 @@ def _as_sung(envelope: Envelope, f0: np.ndarray, source: Listened) -> Envelope:
     theirs, ours = (
         gaussian_filter1d(power, 3) + 1e-7 for power in (source.envelope.power.repeat(2), envelope.power)
     )
-    return Envelope.from_bands(envelope.bands + (held * np.log(theirs / ours) / 2).clip(-2, 2)[:, None])
+    gain = np.log(theirs / ours) / 2
+    return Envelope.from_bands(envelope.bands + (gain * np.where(gain > 0, held, 1)).clip(-5, 2)[:, None])
 
 
 def revoiced(
@@ -78,6 +80,9 @@ def revoiced(
         replace(short, f0=planned, style=style, prompts=voice.prompts), steps, maps
     )
     envelope = made.at(places)
+    if foreign := foreignness([source.plan]):
+        ratio = spoken_range(voice)[0] / pitch_range(source.tune[source.tune > 0])[0]
+        envelope = with_own_sounds(envelope, source.envelope, ratio, foreign)
     f0 = factor * bridged(
         frame_times(len(source.f0), PITCH_RATE), gaussian_filter1d(source.f0, 0.6), len(places)
     )

@@ -36,6 +36,10 @@ class Emotions(nn.Module):
         self.kinds = nn.Linear(TRAITS, KINDS - 1)
         self.to_quality = nn.Parameter(torch.zeros(EMBEDDING, KINDS * (RIPPLES + NOISE_RIPPLES)))
 
+    def hear(self, described: Tensor, real: Tensor | None = None) -> Tensor:
+        """The reference embedding. Pauses are blanked, or it would know a sad actor by the room's noise."""
+        return self.reference(described * (6 * described[..., -1:] + 2).sigmoid(), real)
+
     def embed(
         self, reference: Tensor, mood: Tensor, others: tuple[Tensor, Tensor] | None = None
     ) -> tuple[Tensor, Tensor]:

@@ -35,7 +35,8 @@ class Prompter(nn.Module):
         self.time = nn.Linear(16, STYLE)
         self.prompt_input = Dense(SEEN + 2 * RIPPLES + 1, WIDTH, 3)
         self.input = Dense(SEEN + 2 * RIPPLES, WIDTH, 5)
-        self.blocks = nn.ModuleList(TransformerBlock(WIDTH, HEADS, STYLE, 3) for _ in range(BLOCKS))
+        self.stack = [TransformerBlock(WIDTH, HEADS, STYLE, 3) for _ in range(BLOCKS)]
+        self.blocks = nn.ModuleList(self.stack)
         self.output = nn.Linear(WIDTH, RIPPLES)
         nn.init.zeros_(self.output.weight)
 
@@ -49,7 +50,7 @@ class Prompter(nn.Module):
         frames = torch.cat([seen, changes / units * weights, weights], dim=-1)
         speaker = self.speaker(frames)[:, None]
         x, memories = self.prompt_input(torch.cat([frames, missed], dim=-1)), []
-        for block in self.blocks:
+        for block in self.stack:
             memories.append(block.parts(x, speaker)[1:])
             if len(memories) < BLOCKS:
                 x = block(x, speaker, second=self._time(torch.ones_like(speaker[..., :1])))
@@ -70,7 +71,7 @@ class Prompter(nn.Module):
             near = nearness(traits(made), primed.lookup.known)[:, None]
             bias = near * near.new_tensor(SHARPNESS)[:, None, None]
         x, time = self.input(given), self._time(times)
-        for block, (keys, values) in zip(self.blocks, primed.memories, strict=True):
+        for block, (keys, values) in zip(self.stack, primed.memories, strict=True):
             query, key, value = block.parts(x, primed.speaker)
             keys, values = torch.cat([key[:, :1], keys], dim=1), torch.cat([value[:, :1] * 0, values], dim=1)
             if maps is not None:

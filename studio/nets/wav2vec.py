@@ -61,7 +61,8 @@ class Wav2Vec(nn.Module):
     def forward(self, audio: Tensor) -> Tensor:
         """(samples,) at 16 kHz to (samples // HOP, WIDTH)."""
         audio = F.pad(F.layer_norm(audio, audio.shape), ((REACH - HOP) // 2,) * 2)
-        x = F.gelu(self._first(audio.unfold(0, 10, 5)))[None]
+        with torch.autocast(audio.device.type, enabled=False):
+            x = F.gelu(self._first(audio.unfold(0, 10, 5)))[None]
         for conv, (kernel, stride) in zip(self.convs.values(), STRIDES, strict=True):
             x = F.gelu(conv(x.unfold(1, kernel, stride).transpose(2, 3).flatten(2)))
         x = self.input(self.input_norm(x.float())).float()
