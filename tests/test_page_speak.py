@@ -20,6 +20,7 @@ def test_a_take_is_played_whole_with_its_words_and_plot(page):
     expect(page.locator(".transcript")).to_have_text(SHORT)
     expect(page.locator(".word.now")).to_have_count(1)
     page.wait_for_function("document.querySelector('.chart').data")
+    expect(page.locator(".chart .bars .point").first).to_have_css("translate", "none")  # not a map's dot
     traces = {trace["name"]: trace for trace in page.evaluate("document.querySelector('.chart').data")}
     assert traces["words labels"]["text"][:4] == ["The", "kettle", "is", "on"]
     assert {"spectrogram", "pitch", "phonemes"} < set(traces)
