@@ -7,7 +7,7 @@ from pathlib import Path
 
 PARTS = [
     *("speed", "page", "quality", "voices", "resynthesis", "timing", "languages", "singing", "nuance"),
-    *("cloning", "cloning.times", "readings", "conversion", "conversion.ablations"),
+    *("cloning", "cloning.times", "readings", "conversion", "conversion.ablations", "emotions"),
 ]
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -8,14 +8,11 @@ import numpy as np
 
 from studio.audio.activity import decibels, sounding, stretches
 from studio.audio.input import Recording, read_audio
-from studio.audio.loudness import limit, loudness, preset
 from studio.errors import InputError, check_range
-from studio.grid import CONTENT_HOP, CONTENT_RATE, ENVELOPE_HOP, SAMPLE_RATE
+from studio.grid import CONTENT_HOP, ENVELOPE_HOP
 from studio.library import VoiceLike, find_voice
-from studio.loading import shared_engine
-from studio.pitch import turns_of
 from studio.settings import Settings
-from studio.take import Attention, Take, silence
+from studio.take import Take, silence
 
 LONGEST = 3600  # seconds
 PITCHES = ("voice", "keep")
@@ -23,7 +20,6 @@ WIDEST_SHIFT, MOST_STEPS = 24, 32
 STRETCH = 9  # seconds at most, converted at once
 CONTEXT = 12  # content frames on either side of it that are converted too, and dropped
 SAMPLED = 6  # stretches that tell the recording's pitch, and whether it is sung
-BLEND = 2 * ENVELOPE_HOP  # samples over which a stretch takes over from the last
 
 
 def convert(recording: Recording, voice: VoiceLike, **options: Any) -> Take:
@@ -52,47 +48,27 @@ def stream_conversion(
 
 
 def _pieces(audio: np.ndarray, settings: Settings, pitch: str | float, steps: int) -> Iterator[Take]:
-    """Each stretch keeps its loudness against the others, and takes up the last one's pulses in step."""
+    from studio.converter.joining import Joiner  # these import PyTorch
     from studio.converter.pitch import is_sung, suiting
-    from studio.converter.stretch import PROMPT_STEP, listened, revoiced  # which imports PyTorch
+    from studio.converter.stretch import listened, revoiced
 
     levels = decibels(audio)
     active, spans = sounding(levels), list(stretches(levels, STRETCH))
     wide = [slice(max(start - CONTEXT, 0), end + CONTEXT) for start, end in spans]
     clips = [audio[frames.start * CONTENT_HOP : frames.stop * CONTENT_HOP] for frames in wide]
     heard = {index: listened(clips[index]) for index in range(0, len(spans), len(spans) // SAMPLED + 1)}
-    sample, target = list(heard.values()), preset(settings.loudness)
-    sung = is_sung(sample)
+    sung = is_sung(sample := list(heard.values()))
     semitones = (
-        suiting(sample, settings.voice) if pitch == "voice" else 0.0 if pitch == "keep" else float(pitch)
+        suiting(sample, settings.voice) if pitch == "voice" else float(0 if pitch == "keep" else pitch)
     )
-    usual = np.median([loudness(clip, SAMPLE_RATE) for clip in clips] or 0)
+    peaks = [np.percentile(levels[start:end], 90) for start, end in spans]
+    usual, joiner, done = np.median(peaks or 0), Joiner(settings), 0
 
-    done, turn, tail = 0, 0.0, np.zeros(BLEND, np.float32)
     for index, ((start, end), frames, clip) in enumerate(zip(spans, wide, clips, strict=True)):
         yield from silence((start * CONTENT_HOP - done) // ENVELOPE_HOP, settings)
         source = heard.pop(index, None) or listened(clip)
-        envelope, f0, attention = revoiced(source, active[frames], settings.voice, semitones, sung, steps)
+        made = revoiced(source, active[frames], settings.voice, semitones, sung, steps)
         first, last = (min((frame - frames.start) * CONTENT_HOP, len(clip)) for frame in (start, end))
-        turns = turns_of(f0)
-        made = shared_engine().synthesise(envelope, f0, settings.seed + index, turn - turns[first])
-        made = limit(
-            made * _gain(made, loudness(clip, SAMPLE_RATE) - usual + target.lufs), SAMPLE_RATE, target.peak_db
-        )
-        made, turn = np.pad(made, (0, BLEND)), (turn + turns[min(last, len(turns) - 1)] - turns[first]) % 1
-        made[first : first + BLEND] += (tail - made[first : first + BLEND]) * np.linspace(
-            1, 0, BLEND, dtype="f4"
-        )
-        done, tail = start * CONTENT_HOP + last - first, made[last : last + BLEND]
-        maps: tuple[Attention, ...] = ()
-        if attention is not None:
-            labels = tuple(f"{row * PROMPT_STEP / CONTENT_RATE:g} s" for row in range(len(attention)))
-            weights = attention[:, start - frames.start : end - frames.start : 2].astype(np.float16)
-            maps = (Attention(0, (last - first) / SAMPLE_RATE, labels, weights),)
-        tune = (f0 * envelope.voiced)[first // ENVELOPE_HOP : round(last / ENVELOPE_HOP)]
-        yield Take(made[first:last], [], tune, settings, attention=maps)
+        yield joiner.take(made, first, last, peaks[index] - usual)
+        done = start * CONTENT_HOP + last - first
     yield from silence(-((done - len(audio)) // ENVELOPE_HOP), settings)
-
-
-def _gain(audio: np.ndarray, lufs: float) -> np.float32:
-    return np.float32(10 ** (np.nan_to_num(lufs - loudness(audio, SAMPLE_RATE), posinf=0).clip(-60, 30) / 20))

@@ -22,7 +22,7 @@ from studio.nets.synthesiser import Synthesiser, sources
 from studio.pitch import turns_of, unbroken, voiced
 from studio.plan import Plan
 from studio.prompting import corrected
-from studio.settings import SLOWEST
+from studio.settings import NEEDS_ENVELOPE, SLOWEST
 from studio.voice import Voice
 
 SEMITONES = float(12 / np.log(2))  # in a nat
@@ -105,7 +105,7 @@ class Engine(Backbone):
         """Audio, and its F0 at each Envelope frame, zero where there is no voice."""
         if engine == "full":
             if plan.feeling is not None:
-                raise InputError("Emotions need the fast engine's Envelope: leave out the full engine.")
+                raise InputError(NEEDS_ENVELOPE)
             f0 = np.repeat(plan.f0 * voiced(plan.f0), ENVELOPE_RATE // PITCH_RATE)
             return self.generate(plan, self.features(plan)), f0
         envelope, f0 = self.envelope(plan)

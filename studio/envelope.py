@@ -65,6 +65,11 @@ def band_centres(count: int = BANDS) -> np.ndarray:
     return _KNEE * np.expm1(np.linspace(0, np.log1p(SAMPLE_RATE / 2 / _KNEE), count))
 
 
+def cosines(count: int) -> np.ndarray:
+    """(count, BANDS) ever faster ripples across the bands, the first of them level."""
+    return np.cos(np.pi * np.outer(np.arange(count), np.arange(BANDS) + 0.5) / BANDS).astype(np.float32)
+
+
 def interpolation(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The matrix (known, wanted) that joins values at the known points with straight lines."""
     return np.stack([np.interp(wanted, known, row) for row in np.eye(len(known))]).astype(np.float32)

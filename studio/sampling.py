@@ -7,13 +7,15 @@ import torch
 from torch import Tensor
 
 from studio.device import freeze
+from studio.emotion import MOODS
 from studio.engine import trained
 from studio.grid import MANNER_SIZE, TIMBRE
 from studio.loading import shared_engine
-from studio.nets.diffusion import AXES, StyleDiffusion, sampled
+from studio.nets.diffusion import AXES, SIGMA_DATA, StyleDiffusion, sampled
 from studio.voice import Voice
 
 STEPS = 4
+GUIDANCE = 2.0  # times the effect of the text's mood, like the paper's embedding scale
 STEADY = 0.5  # the share of a reading's randomness that a whole text has in common
 
 
@@ -28,15 +30,14 @@ def _sample(text: Tensor, speaker: np.ndarray | None, noises: np.ndarray) -> np.
     real = torch.ones_like(text[..., 0], dtype=torch.bool)
     words, mood = net.read(text, real)
     given = tensor(np.zeros(MANNER_SIZE + 1) if speaker is None else np.append(speaker, 1))
-    point = sampled(
-        lambda point, sigma: net.denoised(point, sigma, words, real, mood.softmax(-1), given),
-        tensor(noises).transpose(0, 1),
-    )
-    return (
-        (net.get_buffer("centres")[kind] + point.clamp(-0.5, 0.5) @ net.get_buffer("axes")[kind])[0]
-        .cpu()
-        .numpy()
-    )
+    moods = torch.cat([torch.eye(len(MOODS), device=mood.device)[:1], mood.softmax(-1)])
+
+    def guided(point: Tensor, sigma: Tensor) -> Tensor:
+        neutral, felt = net.denoised(point, sigma, words, real, moods, given).split(1)
+        return neutral + GUIDANCE * (felt - neutral)
+
+    point = sampled(guided, tensor(noises).transpose(0, 1)).clamp(-3 * SIGMA_DATA, 3 * SIGMA_DATA)
+    return (net.get_buffer("centres")[kind] + point @ net.get_buffer("axes")[kind])[0].cpu().numpy()
 
 
 def reading(

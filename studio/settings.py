@@ -10,8 +10,9 @@ from studio.errors import InputError, check_range
 from studio.voice import Voice
 
 ENGINES = ("fast", "full")
+NEEDS_ENVELOPE = "Emotions need the fast engine's Envelope: leave out the full engine."
 SLOWEST, FASTEST = 0.5, 2.0
-VARY_TIMBRE, VARY_PROSODY, MOST_VARIED = 0.5, 0.7, 2  # against how much a real speaker's readings vary
+VARY_TIMBRE, VARY_PROSODY, MOST_VARIED = 0.4, 0.7, 2  # against how much a real speaker's readings vary
 WIDEST_SHIFT = 12  # semitones
 
 
@@ -32,6 +33,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.engine not in ENGINES:
             raise InputError(f"The engine must be 'fast' or 'full', not {self.engine!r}.")
+        if self.engine == "full" and self.feeling:
+            raise InputError(NEEDS_ENVELOPE)
         check_seed(self.seed)
         check_range("speed", self.speed, SLOWEST, FASTEST)
         check_range("pitch, in semitones,", self.pitch, -WIDEST_SHIFT, WIDEST_SHIFT)

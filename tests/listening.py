@@ -1,5 +1,7 @@
 """Measurements on rendered sound, for the tests."""
 
+from difflib import SequenceMatcher
+
 import numpy as np
 import soxr
 from scipy.signal import lfilter
@@ -53,3 +55,9 @@ def stranger(text):
     """A speaker whom no style gives: a built-in one, played slower and with less treble."""
     audio = soxr.resample(studio.say(text, "rupert").audio, RATE, 1.1 * RATE)
     return lfilter([0.5], [1, -0.5], audio).astype(np.float32)
+
+
+def agreement(first, second):
+    """Of two strings of phonemes, from 0 to 1, with stress and punctuation left out."""
+    marks = dict.fromkeys(map(ord, "$ˈˌ,. "))
+    return SequenceMatcher(None, first.translate(marks), second.translate(marks)).ratio()

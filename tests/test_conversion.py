@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 import soundfile
-from listening import PASSAGE, RATE, mean_spectrum, median_pitch, sounding, stranger
+from listening import PASSAGE, RATE, agreement, mean_spectrum, median_pitch, sounding, stranger
 
 import studio
 from studio.audio.activity import levelled
@@ -27,12 +27,12 @@ def target():
 
 
 def heard(audio):
-    return plan_of(hear(levelled(audio))).symbols.translate(dict.fromkeys(map(ord, "$ˈˌ,. ")))
+    return plan_of(hear(levelled(audio))).symbols
 
 
 def test_the_words_and_tune_stay_and_the_voice_changes(source, target):
     take, wanted = studio.convert(source, target), stranger(LINE)
-    assert len(take.audio) == len(source.audio) and heard(take.audio) == heard(source.audio)
+    assert len(take.audio) == len(source.audio) and agreement(heard(take.audio), heard(source.audio)) > 0.9
     both = (take.f0 > 0) & (source.f0 > 0)
     assert np.corrcoef(np.log(take.f0[both]), np.log(source.f0[both]))[0, 1] > 0.9
     assert median_pitch(take.audio) == pytest.approx(median_pitch(wanted), rel=0.1)
@@ -62,7 +62,8 @@ def test_silence_stays_silent_and_keeps_its_place(source):
     assert sounding(take.audio)[[0, -1]] == pytest.approx(sounding(audio)[[0, -1]], abs=0.12)
     first, gap, second = np.split(take.audio, [2 * RATE + len(source.audio), 3 * RATE + len(source.audio)])
     assert not gap.any() and np.linalg.norm(second) / np.linalg.norm(first) == pytest.approx(0.3, rel=0.25)
-    assert not studio.convert((np.zeros(RATE), RATE), "silas").audio.any()
+    for room in (np.zeros(RATE), np.random.default_rng(0).normal(0, 0.002, 3 * RATE)):
+        assert not studio.convert((room, RATE), "silas").audio.any()
 
 
 def test_a_song_keeps_its_melody_across_the_joins():

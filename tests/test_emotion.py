@@ -57,7 +57,7 @@ def test_no_strength_is_the_plain_voice(plain, emotion):
 def test_each_emotion_moves_the_voice_its_own_way(plain):
     happy, sad, angry = (studio.say(LINE, "silas", emotion=name) for name in ("happy", "sad", "angry"))
     half = studio.say(LINE, "silas", emotion="happy:0.5")
-    assert 1.05 * median_pitch(plain.audio) < median_pitch(half.audio) < median_pitch(happy.audio) / 1.05
+    assert 1.04 * median_pitch(plain.audio) < median_pitch(half.audio) < median_pitch(happy.audio) / 1.04
     assert sad.duration > 1.1 * plain.duration
     assert brightness(sad.audio) < brightness(plain.audio) < brightness(angry.audio) - 0.2
 

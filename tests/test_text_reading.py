@@ -96,7 +96,7 @@ def test_tags_hold_until_changed():
         Delivery(),
         Delivery(1.3, -2),
         Delivery(1.3, -2, "ann:2+uwe"),
-        Delivery(1.3, -2),
+        Delivery(1.3, -2, feeling=()),
     ]
     assert [word.language for word in found] == ["en-us", "en-us", "en-gb", "en-us"]
 

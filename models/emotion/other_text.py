@@ -36,8 +36,8 @@ from studio.voice import Voice
 LONGEST = 44  # symbols
 LANGUAGES = [*ENGLISH, *ENGLISH, "ja", "ko", "zh"]
 WEIGHTS, DOUBT = {"own": 0.03, "slm": 0.2}, 0.05  # of each listener, and their label smoothing
-IDENTITY, SMOOTH = 1.5, 0.4  # against a change of the mean spectrum, and of any frame's, beyond its tilt
-BROAD = 2  # cosines that are free of those
+IDENTITY, SMOOTH = 2.5, 0.6  # against a change of pitch or mean spectrum, and of any frame's
+BROAD = 2  # cosines, for level and tilt, that are free of those
 
 
 def _pooled(features: Tensor, bands: Tensor) -> Tensor:
@@ -91,13 +91,14 @@ class OtherText:
         batch = curves | {"content": engine.tensor(plan.content), "energy": engine.tensor(plan.energy)}
         bands = rendered_bands(batch, engine.tensor(plan.style[:, TIMBRE]) + still[TIMBRE])
         quality = self.net.quality(bands, embedding[:, None])
-        bands, plain = (
-            bands + quality,
-            engine.tensor(fast.envelope(fast.plan_for(voice, phonemes, text=text))[0].bands),
-        )
-        colour = (_mean_spectrum(bands) - _mean_spectrum(plain)) @ cosines(SPEECH_BANDS, bands)[BROAD:].T
-        ripples = quality[..., :SPEECH_BANDS] @ cosines(SPEECH_BANDS, bands)[BROAD:].T
-        kept = {"identity": IDENTITY * colour.square().mean(), "smooth": SMOOTH * ripples.square().mean()}
+        bands, (plain, plain_f0) = bands + quality, fast.envelope(fast.plan_for(voice, phonemes, text=text))
+        fine = cosines(SPEECH_BANDS, bands)[BROAD:].T
+        colour = (_mean_spectrum(bands) - _mean_spectrum(engine.tensor(plain.bands))) @ fine
+        higher = (tune.median() / float(np.median(plain_f0))).log() + still[PITCH]
+        kept = {
+            "identity": IDENTITY * (colour.square().mean() + 0.6 * higher.square()),
+            "smooth": SMOOTH * (quality[..., :SPEECH_BANDS] @ fine).square().mean(),
+        }
         level = (2 * total(bands)).logsumexp(-1).topk(bands.shape[1] // 2).values.logsumexp(-1)
         bands = bands - (level - np.log(bands.shape[1] / 2)) / 2  # about that of a levelled recording
 

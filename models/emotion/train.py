@@ -33,7 +33,7 @@ from studio.plan import spoken_tokens
 
 LANGUAGES = {"en": 1.0, "de": 1.5, "bn": 0.2}  # the odds of their clips: the Bengali is phone audio
 BATCH = 24
-PRIOR = 1e-3
+PRIORS = (1e-3, 1.5e-2)  # on timbre and prosody
 
 
 def _unexplained(batch: Batch, bands: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -145,11 +145,15 @@ def losses(net: Emotions, clips: list[Clip], extra_tokens: bool, other_text: Oth
         embedding = torch.where(torch.rand_like(alone[:, :1]) < 0.5, whole, alone)
     manner = batch["own"][:, 0] + net.manner(embedding)
     apart = (manner - batch["manner"][:, 0]).square()
+    sizes = (embedding @ net.to_manner)[:, :STYLE_SIZE].square().unflatten(1, (2, -1)).sum(2)
     found = {
         "mood": 0.3 * F.cross_entropy(net.mood(reference), mood, label_smoothing=0.1),
         "manner": (0.15 if other_text else 1)
         * (apart[:, :STYLE_SIZE].sum(1) + 3 * apart[:, HABITS].sum(1)).mean(),
-        "prior": PRIOR * (embedding @ net.to_manner)[:, :STYLE_SIZE].square().sum(1).mean(),
+        "prior": (sizes @ manner.new_tensor(PRIORS)).mean(),
+            (embedding @ net.to_manner)[:, :STYLE_SIZE].square().reshape(len(clips), 2, -1).sum(2)
+            @ manner.new_tensor(PRIORS)
+        ).mean(),
     }
     if other_text:
         first, felt = padded(clips[:1], device), int(torch.randint(1, len(MOODS), ()))
@@ -181,7 +185,7 @@ def _choose_representatives(net: Emotions, pairs: list[tuple[Row, Clip]]) -> Non
 
 
 def main() -> None:
-    parser = arguments(__doc__, minutes=13)
+    parser = arguments(__doc__, minutes=19)
     parser.add_argument("--first", type=float, default=1.3, help="minutes of the first stage")
     parser.add_argument("--emotion-tokens-only", action="store_true", help="the paper's ablation")
     options = parser.parse_args()

@@ -18,7 +18,7 @@ from models.singer.songs import HELD_OUT, Song, labelled, song
 from models.teacher import ENGLISH, FOREIGN, HELD_OUT_LINES
 from models.training import Losses, arguments, fit, save_weights
 from studio.device import autocast, best_device
-from studio.envelope import BANDS, Envelope
+from studio.envelope import BANDS, Envelope, cosines
 from studio.errors import InputError
 from studio.grid import ENVELOPE_RATE
 from studio.library import DEFAULTS, find_voice, voices
@@ -28,7 +28,7 @@ from studio.nets.singer import CURVES, SINGERS, SPECTRUM, XSinger
 from studio.pitch import frame_times
 from studio.score.editing import with_lyrics
 from studio.score.model import Note, Score
-from studio.singer.inputs import CURVE_UNITS, cosines, frame_inputs, score_inputs
+from studio.singer.inputs import CURVE_UNITS, frame_inputs, score_inputs
 from studio.singer.learned import HIGHEST, LOWEST
 from studio.singer.line import Line, spoken_line
 from studio.singer.lyrics import syllables

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.ndimage import binary_opening, maximum_filter1d, uniform_filter1d
 
 from studio.grid import CONTENT_HOP, CONTENT_RATE
 
@@ -20,19 +19,23 @@ def decibels(audio: np.ndarray) -> np.ndarray:
     return 10 * np.log10(frames.var(axis=1) + 10 ** (QUIETEST / 10))
 
 
+def _around(values: np.ndarray, reach: int) -> np.ndarray:
+    """The sum of each value and those within reach of it."""
+    return np.convolve(values, np.ones(2 * reach + 1))[reach : reach + len(values)]
+
+
 def sounding(levels: np.ndarray) -> np.ndarray:
     """The frames that stand above the room, clicks aside."""
     heard = levels[levels > QUIETEST + 1]
     if not len(heard):
         return np.zeros(len(levels), bool)
     quiet, loud = np.percentile(heard, [3, 97])
-    return binary_opening(
-        levels > np.clip(quiet + OVER_QUIET, loud - UNDER_LOUD, loud - SURELY_SOUND), [1] * 3
-    )
+    above = levels > np.clip(quiet + OVER_QUIET, loud - UNDER_LOUD, loud - SURELY_SOUND)
+    return _around(_around(above, 1) == 3, 1) > 0
 
 
 def _near(active: np.ndarray, seconds: float) -> np.ndarray:
-    return maximum_filter1d(active, 2 * round(seconds * CONTENT_RATE) + 1)
+    return _around(active, round(seconds * CONTENT_RATE)) > 0
 
 
 def trimmed(audio: np.ndarray) -> np.ndarray:
@@ -50,7 +53,7 @@ def levelled(audio: np.ndarray) -> np.ndarray:
 def stretches(levels: np.ndarray, longest: float = 6.0) -> Iterator[tuple[int, int]]:
     """Content frames from start to end, covering all of the sound: cut at long pauses, or where quietest."""
     near, most = _near(sounding(levels), MARGIN), round(longest * CONTENT_RATE)
-    quiet = uniform_filter1d(levels, 5)
+    quiet = _around(levels, 2)
     for start, end in np.flatnonzero(np.diff(near, prepend=False, append=False)).reshape(-1, 2).tolist():
         while end - start > most:
             first, last = start + most // 2, min(start + most, end - most // 3)

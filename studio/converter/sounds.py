@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from studio.envelope import SPEECH_BANDS, Envelope, band_centres
+from studio.envelope import SPEECH_BANDS, Envelope, band_centres, cosines
 from studio.plan import Plan
-from studio.singer.inputs import cosines
 from studio.text.script import PUNCTUATION
 
 ENGLISH = set("AIWYOQTbdfhijklmnpstuvwzæðŋɑɒɔəɚɛɜɡɪɹɐʃʊʌʒʤʧθᵊᵻʔaːˈˌ $" + PUNCTUATION)

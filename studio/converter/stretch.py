@@ -1,6 +1,7 @@
 """One stretch of a recording, listened to and then rendered in another voice."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
@@ -13,7 +14,7 @@ from studio.hearing import hear
 from studio.listening import plan_of
 from studio.loading import shared_engine
 from studio.pitch import bridged, frame_times, voiced
-from studio.plan import Plan
+from studio.plan import Plan, spoken_tokens
 from studio.ranges import pitch_range, spoken_range
 from studio.singer import tone
 from studio.voice import Voice
@@ -33,6 +34,12 @@ class Listened:
     @property
     def tune(self) -> np.ndarray:
         return self.f0 * voiced(self.plan.f0)
+
+
+class Revoiced(NamedTuple):
+    envelope: Envelope
+    f0: np.ndarray
+    attention: np.ndarray | None  # (quarter seconds of the prompt, content frames), for a cloned voice
 
 
 def listened(audio: np.ndarray) -> Listened:
@@ -70,8 +77,8 @@ def _as_sung(envelope: Envelope, f0: np.ndarray, source: Listened) -> Envelope:
 
 def revoiced(
     source: Listened, sounding: np.ndarray, voice: Voice, semitones: float, sung: bool, steps: int
-) -> tuple[Envelope, np.ndarray, np.ndarray | None]:
-    """Its Envelope, F0 and attention on the prompt. Content frames far from those `sounding` are silent."""
+) -> Revoiced:
+    """Content frames far from those `sounding` are silent, and so is all of a stretch of mere noise."""
     factor, (short, places) = 2 ** (semitones / 12), _shortened(source.plan)
     lowest, highest = np.multiply(SPEAKABLE, spoken_range(voice)[0])
     planned = np.where(voiced(short.f0), (short.f0 * factor).clip(lowest, highest), short.f0 * factor)
@@ -88,10 +95,13 @@ def revoiced(
     )
     if sung:
         envelope = _as_sung(envelope, f0, source)
+    sounding = sounding & ((source.tune > 0).sum() >= 4 or spoken_tokens(source.plan.symbols).sum() >= 6)
     near = maximum_filter1d(np.pad(sounding, (0, len(source.plan.content) - len(sounding))), 9)
     gate = np.log(gaussian_filter1d(near.repeat(STRIDE).astype(float), 5) + 1e-9)
     envelope = Envelope.from_bands(np.maximum(envelope.bands + gate[:, None], FLOOR).astype(np.float32))
     if not maps:
-        return envelope, f0, None
+        return Revoiced(envelope, f0, None)
     attention = maps[0][(places[::STRIDE] / STRIDE).astype(int)]
-    return envelope, f0, np.add.reduceat(attention, range(0, attention.shape[1], PROMPT_STEP), axis=1).T
+    return Revoiced(
+        envelope, f0, np.add.reduceat(attention, range(0, attention.shape[1], PROMPT_STEP), axis=1).T
+    )

@@ -48,6 +48,7 @@ class StyleDiffusion(nn.Module):
         level = self.noise_level(sinusoids(sigma.log() / 4, 16, 200))
         condition = F.silu(self.speaker(speaker) + level + self.mood_input(3 * mood))[:, None]
         x, real = self.input(point / scale)[:, None] + 0.1 * words, real[:, ::4]
+        x = x.expand(len(condition), -1, -1)
         for block in self.blocks:
             x = block(x, condition, real)
         guess = self.output((x * real[..., None]).sum(1) / real.sum(1, keepdim=True)).float()

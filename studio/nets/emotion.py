@@ -15,6 +15,7 @@ REFERENCE, WIDTH, HEADS, EMBEDDING = 64, 48, 4, 16
 RESIDUALS, SPEAKERS, LANGUAGES = 4, 128, 3
 TRAITS, KINDS = 14, 12  # of frame: each kind has its own change of quality
 RIPPLES, NOISE_RIPPLES = 20, 4
+BLUR = 9  # frames
 
 
 class Emotions(nn.Module):
@@ -65,6 +66,8 @@ class Emotions(nn.Module):
     def quality(self, bands: Tensor, embedding: Tensor) -> Tensor:
         """A change to an Envelope's bands. It sees no text, so it cannot learn the corpus's sentences."""
         kinds = F.pad(self.kinds(traits(total(bands.detach()), TRAITS) / 5).tanh() / 2, (1, 0), value=1.0)
+        for _ in range(2):  # a change that flickers from frame to frame sounds rough
+            kinds = F.avg_pool1d(kinds.mT, BLUR, 1, BLUR // 2, count_include_pad=False).mT
         ripples = (kinds[..., None] * (embedding @ self.to_quality).unflatten(-1, (KINDS, -1))).sum(-2)
         both = ripples[..., :RIPPLES] @ cosines(RIPPLES, bands)
         noise = ripples[..., RIPPLES:] @ cosines(NOISE_RIPPLES, bands)

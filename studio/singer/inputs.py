@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from studio.envelope import BANDS
 from studio.grid import PITCH_RATE
 from studio.pitch import frame_times
 from studio.singer.melody import glided
@@ -14,11 +13,6 @@ ONSET_PLACE, NUCLEUS_PLACE, CODA_PLACE = (-0.25, 0), (0.1, 0.7), (0.7, 0.95)  # 
 NEARNESS = np.array([0.03, 0.1, 0.3, 0.8])  # seconds over which a note's start and end are felt
 CURVE_UNITS = np.array([0.5, 0.2, 0.15, 0.15, 0.15], np.float32)  # semitones of pitch, then nats
 MARKS = "ˈˌ→"
-
-
-def cosines(count: int) -> np.ndarray:
-    """(count, BANDS) ever faster ripples across the bands, the first of them level."""
-    return np.cos(np.pi * np.outer(np.arange(count), np.arange(BANDS) + 0.5) / BANDS).astype(np.float32)
 
 
 def phonemes_of(phrase: Phrase) -> list[tuple[str, int, float]]:

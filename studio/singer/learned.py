@@ -9,13 +9,13 @@ from scipy.ndimage import gaussian_filter1d
 
 from studio.device import freeze
 from studio.engine import trained
-from studio.envelope import Envelope
+from studio.envelope import Envelope, cosines
 from studio.grid import PITCH_RATE
 from studio.loading import shared_engine
 from studio.nets.flow import integrate
 from studio.nets.singer import CURVES, SINGERS, XSinger
 from studio.pitch import frame_times
-from studio.singer.inputs import CURVE_UNITS, cosines, frame_inputs, phonemes_of, score_inputs
+from studio.singer.inputs import CURVE_UNITS, frame_inputs, phonemes_of, score_inputs
 from studio.singer.line import Line
 from studio.singer.phrases import Phrase
 from studio.singer.stretching import Vowel, Warp, consonant_seconds, warp

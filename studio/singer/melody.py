@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from studio.grid import ENVELOPE_RATE
 from studio.pitch import frame_times
@@ -28,6 +27,12 @@ def hertz(pitch: np.ndarray | float) -> np.ndarray:
 def eased(progress: np.ndarray) -> np.ndarray:
     """From 0 to 1 with no corner at either end."""
     return (1 - np.cos(np.pi * progress.clip(0, 1))) / 2
+
+
+def _smoothed(curve: np.ndarray, frames: float) -> np.ndarray:
+    reach = round(4 * frames)
+    bell = np.exp(-np.square(np.arange(-reach, reach + 1) / frames) / 2)
+    return np.convolve(np.pad(curve, reach, "symmetric"), bell / bell.sum(), "valid")
 
 
 def wander(frames: int, hertz: float, random: np.random.Generator) -> np.ndarray:
@@ -83,9 +88,7 @@ def learned_pitch(
     """The melody with a singer's own departures from it, in which `vibrato` scales the quick ones."""
     times, nuance = frame_times(len(nuance)), WIDEST_NUANCE * np.tanh(nuance / WIDEST_NUANCE)
     long_notes = [note for note in notes if note.duration > SHORTEST_VIBRATO]
-    quick = (nuance - gaussian_filter1d(nuance, 0.06 * ENVELOPE_RATE)) * _settled(
-        long_notes, times, 0.1, 0.15
-    )
+    quick = (nuance - _smoothed(nuance, 0.06 * ENVELOPE_RATE)) * _settled(long_notes, times, 0.1, 0.15)
     swing = quick + _settled(notes, times, LONGEST_LEARNED, 0.5) * (_swing(len(times), random) - 0.7 * quick)
     inside = [
         np.minimum(times - n.start - min(0.15 * n.duration, 0.05), n.end - 0.2 * n.duration - times)
@@ -106,7 +109,7 @@ def in_tune(pitch: np.ndarray, notes: Sequence[Note], heard: np.ndarray) -> np.n
     knots = [note.start + share * note.duration for note in notes for share in (0.15, 0.7)]
     for _ in range(3):
         errors = [(error(note, 0) + error(note, 0.2)) / 2 for note in notes]
-        pitch = pitch - gaussian_filter1d(np.interp(times, knots, np.repeat(errors, 2)), 2)
+        pitch = pitch - _smoothed(np.interp(times, knots, np.repeat(errors, 2)), 2)
     return pitch
 
 
