@@ -64,7 +64,7 @@ def test_a_clone_says_one_word_speaks_korean_sings_and_blends(voice):
 
 
 def test_the_room_is_not_cloned(reference, voice):
-    noisy = reference + np.random.default_rng(0).normal(0, 0.008, len(reference)).astype("f4")
+    noisy = reference + np.random.default_rng(0).normal(0, 0.012, len(reference)).astype("f4")
     takes = (studio.say(PASSAGE, one) for one in (studio.clone((noisy, RATE), fit=False), voice))
     ours, clean = (np.sort(take.audio.reshape(-1, 150).std(axis=1)) for take in takes)
     assert np.percentile(ours[ours > 0], 5) < min(2 * np.percentile(clean[clean > 0], 5), 0.002)

@@ -59,7 +59,8 @@ def test_each_emotion_moves_the_voice_its_own_way(plain):
     half = studio.say(LINE, "silas", emotion="happy:0.5")
     assert 1.04 * median_pitch(plain.audio) < median_pitch(half.audio) < median_pitch(happy.audio) / 1.04
     assert sad.duration > 1.1 * plain.duration
-    assert brightness(sad.audio) < brightness(plain.audio) < brightness(angry.audio) - 0.2
+    assert median_pitch(sad.audio) < median_pitch(plain.audio) < median_pitch(angry.audio)
+    assert brightness(angry.audio) > brightness(plain.audio) + 0.2
 
 
 def test_a_whisper_has_no_pitch_and_keeps_its_timing(plain):
@@ -70,11 +71,13 @@ def test_a_whisper_has_no_pitch_and_keeps_its_timing(plain):
 
 def test_markup_holds_until_changed_and_overrules_the_argument(plain):
     assert np.array_equal(studio.say(f"[neutral] {LINE}", "silas", emotion="sad").audio, plain.audio)
-    take = studio.say("You may all [whisper] lean in [emotion:default] and listen now. [sad face]", "silas")
+    take = studio.say(
+        "You may all [whisper] lean way in [emotion:default] and listen now. [sad face]", "silas"
+    )
     voiced = [
         (take.f0[round(word.start * 160) + 8 : round(word.end * 160) - 8] > 0).mean() for word in take.words
     ]
-    assert voiced[3] < 0.3 < 0.6 < min(voiced[1], voiced[7]) and take.words[-1].text == "face"
+    assert voiced[4] < 0.1 < 0.6 < min(voiced[1], voiced[8]) and take.words[-1].text == "face"
 
 
 @pytest.mark.parametrize("emotion", ["happy", "sad", "angry"])

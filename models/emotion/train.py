@@ -151,9 +151,6 @@ def losses(net: Emotions, clips: list[Clip], extra_tokens: bool, other_text: Oth
         "manner": (0.15 if other_text else 1)
         * (apart[:, :STYLE_SIZE].sum(1) + 3 * apart[:, HABITS].sum(1)).mean(),
         "prior": (sizes @ manner.new_tensor(PRIORS)).mean(),
-            (embedding @ net.to_manner)[:, :STYLE_SIZE].square().reshape(len(clips), 2, -1).sum(2)
-            @ manner.new_tensor(PRIORS)
-        ).mean(),
     }
     if other_text:
         first, felt = padded(clips[:1], device), int(torch.randint(1, len(MOODS), ()))
