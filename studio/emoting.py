@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 import torch
-from scipy.ndimage import gaussian_filter1d
 
 from studio.emotion import MOODS, TOKEN_NAMES, Feeling, whisper_in
 from studio.loading import shared_engine
@@ -33,8 +32,8 @@ def embedding(feeling: Feeling) -> np.ndarray:
 def by_token(feelings: Sequence[Feeling], counts: Sequence[int]) -> np.ndarray:
     """(1 or tokens, EMBEDDING + 1), whisper last, from each feeling and the number of tokens that have it."""
     rows = np.array([[*embedding(feeling), whisper_in(feeling)] for feeling in feelings], np.float32)
-    return (
-        rows[:1]
-        if len(set(feelings)) == 1
-        else gaussian_filter1d(rows.repeat(counts, axis=0), CROSS_FADE, axis=0)
-    )
+    if len(set(feelings)) == 1:
+        return rows[:1]
+    from scipy.ndimage import gaussian_filter1d  # which would slow every start
+
+    return gaussian_filter1d(rows.repeat(counts, axis=0), CROSS_FADE, axis=0)
