@@ -22,7 +22,7 @@ class Primed(NamedTuple):
 
     lookup: Lookup
     speaker: Tensor  # (batch, 1, STYLE)
-    memories: list[tuple[Tensor, Tensor]]  # each block's keys and values
+    memories: list[tuple[Tensor, ...]]  # each block's keys and values
 
 
 class Prompter(nn.Module):
