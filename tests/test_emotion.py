@@ -77,7 +77,7 @@ def test_markup_holds_until_changed_and_overrules_the_argument(plain):
     voiced = [
         (take.f0[round(word.start * 160) + 8 : round(word.end * 160) - 8] > 0).mean() for word in take.words
     ]
-    assert voiced[4] < 0.1 < 0.6 < min(voiced[1], voiced[8]) and take.words[-1].text == "face"
+    assert voiced[4] < 0.1 < 0.6 < min(voiced[1], voiced[9]) and take.words[-1].text == "face"
 
 
 @pytest.mark.parametrize("emotion", ["happy", "sad", "angry"])
