@@ -15,6 +15,7 @@ from scipy.signal import lfilter
 from torch.nn.utils.rnn import pad_sequence
 
 from models.teacher import teacher_shard
+from studio.audio.activity import LEVEL
 from studio.audio.analysis import analyse
 from studio.files import replacing
 from studio.grid import PITCH_HOP, SAMPLE_RATE
@@ -27,7 +28,6 @@ Batch = dict[str, torch.Tensor]
 
 TURN_HOP = 30  # samples between the stored values of `turns`
 CROP = 64  # trunk frames: 0.8 s
-LEVEL = 0.06  # RMS that recordings are brought to, which is about the teacher's
 RECORDED_SECONDS = {  # from each speaker
     "librispeech": 8,
     "vctk": 60,

@@ -30,6 +30,11 @@ class Envelope:
         return np.concatenate([self.harmonic, self.noise], axis=1)
 
     @property
+    def total(self) -> np.ndarray:
+        """The log spectra of pulses and noise together."""
+        return np.logaddexp(2 * self.harmonic, 2 * self.noise) / 2
+
+    @property
     def power(self) -> np.ndarray:
         """Of each frame's sound."""
         widths = np.gradient(band_centres()) / (SAMPLE_RATE / 2)

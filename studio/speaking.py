@@ -30,10 +30,11 @@ def speak(sentences: Iterable[Sentence], settings: Settings, haste: float = 1.0)
 def _pieces(spoken: Pass, settings: Settings, speed: float) -> Iterator[Take]:
     """Some voices run grouped sentences together, and mutter if made to pause: those groups are parted."""
     random = np.random.default_rng([settings.seed, zlib.crc32(spoken.symbols.encode())])
+    engine = shared_engine()  # ahead of PyTorch, which spares a first use its memory
     from studio.planning import felt_plan  # these import PyTorch
     from studio.sampling import reading
 
-    name, engine = spoken.words[0].delivery.voice, shared_engine()
+    name = spoken.words[0].delivery.voice
     voice, text = named_voice(name) if name else settings.voice, engine.text(EDGE + spoken.symbols + EDGE)
     change = np.zeros(MANNER_SIZE)
     if settings.seed:

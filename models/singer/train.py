@@ -44,7 +44,7 @@ GUIDE_WIDTH, GUIDE_WEIGHT = 0.3, 1.0
 
 def _shape(envelope: Envelope, count: int) -> np.ndarray:
     """Each frame's level, then the ripples of its spectrum."""
-    total = np.logaddexp(2 * envelope.harmonic, 2 * envelope.noise).clip(-18) / 2
+    total = envelope.total.clip(-9)
     return np.column_stack([np.log(envelope.power) / 2, total @ cosines(count)[1:].T * (2 / BANDS)])
 
 

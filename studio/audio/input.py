@@ -50,8 +50,12 @@ def read_audio(source: Recording, longest: float, *, cut: bool = False) -> np.nd
     return np.concatenate([np.zeros(0, np.float32), *_blocks(source, longest, cut)])
 
 
+def label_of(recording: Recording) -> str:
+    return f"'{recording}'" if isinstance(recording, str | os.PathLike) else "The recording"
+
+
 def _blocks(source: Recording, longest: float, cut: bool) -> Iterator[np.ndarray]:
-    label = f"'{source}'" if isinstance(source, str | os.PathLike) else "The recording"
+    label = label_of(source)
     too_long = f"{label} is longer than the limit of {_in_words(longest)}: cut it shorter."
 
     def announce(seconds: float) -> None:

@@ -1,13 +1,12 @@
 """The recordings that a voice is cloned from: read, checked, and cut into pieces."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from studio.audio.activity import QUIETEST, decibels, levelled, sounding, stretches, trimmed
-from studio.audio.input import Recording, read_audio
+from studio.audio.input import Recording, label_of, read_audio
 from studio.errors import InputError
 from studio.grid import CONTENT_HOP, CONTENT_RATE, SAMPLE_RATE
 
@@ -29,10 +28,6 @@ class Clip:
     def seconds(self) -> float:
         """Of sound."""
         return float(sounding(decibels(self.audio)).sum() / CONTENT_RATE)
-
-
-def label_of(recording: Recording) -> str:
-    return f"'{recording}'" if isinstance(recording, str | os.PathLike) else "The recording"
 
 
 def clips_of(recordings: Recordings, least: float = LEAST_SPEECH) -> list[Clip]:

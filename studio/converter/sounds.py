@@ -13,11 +13,8 @@ TRACT = 0.25  # formants move by the ratio of the pitches to this power
 RIPPLES = 30
 
 
-def foreignness(plans: list[Plan]) -> float:
-    symbols = "".join(plan.symbols for plan in plans)
-    return float(
-        np.interp(sum(symbol not in ENGLISH for symbol in symbols) / max(len(symbols), 1), FOREIGN, (0, MOST))
-    )
+def foreignness(plan: Plan) -> float:
+    return float(np.interp(np.mean([symbol not in ENGLISH for symbol in plan.symbols]), FOREIGN, (0, MOST)))
 
 
 def with_own_sounds(made: Envelope, source: Envelope, pitch_ratio: float, amount: float) -> Envelope:
@@ -25,7 +22,7 @@ def with_own_sounds(made: Envelope, source: Envelope, pitch_ratio: float, amount
     hertz = band_centres()
     places = np.interp(hertz / pitch_ratio**TRACT, hertz, np.arange(len(hertz))).clip(max=SPEECH_BANDS - 1)
     below, share = places.astype(int), (places % 1).astype(np.float32)
-    theirs, ours = (np.logaddexp(2 * one.harmonic, 2 * one.noise) / 2 for one in (source, made))
+    theirs, ours = source.total, made.total
     theirs = (theirs[:, below] * (1 - share) + theirs[:, below + 1] * share).repeat(2, axis=0)
     loud = 1 / (1 + (3e-4 / source.power.repeat(2)[:, None]))
     apart = theirs.clip(-9) - ours.clip(-9)

@@ -15,11 +15,11 @@ from studio.listening import plan_of
 from studio.loading import shared_engine
 from studio.pitch import bridged, frame_times, voiced
 from studio.plan import Plan, spoken_tokens
+from studio.prompting import STRIDE
 from studio.ranges import pitch_range, spoken_range
 from studio.singer import tone
 from studio.voice import Voice
 
-STRIDE = ENVELOPE_RATE // CONTENT_RATE
 ENDS, MIDDLE = 3, 3  # content frames of a long token that are rendered: at either end, and between
 SPEAKABLE = (0.55, 1.9)  # of a voice's own pitch
 PROMPT_STEP = CONTENT_RATE // 4  # frames of the prompt in one row of its attention
@@ -87,7 +87,7 @@ def revoiced(
         replace(short, f0=planned, style=style, prompts=voice.prompts), steps, maps
     )
     envelope = made.at(places)
-    if foreign := foreignness([source.plan]):
+    if foreign := foreignness(source.plan):
         ratio = spoken_range(voice)[0] / pitch_range(source.tune[source.tune > 0])[0]
         envelope = with_own_sounds(envelope, source.envelope, ratio, foreign)
     f0 = factor * bridged(

@@ -24,7 +24,7 @@ MOST_LIFT = 5.5  # times the gain of a phrase's middling note
 def singing(envelope: Envelope, f0: np.ndarray, held: np.ndarray, breathiness: float) -> Envelope:
     """Held vowels lose the roughness of speech, and the first formant rises with a note that passes it."""
     held = held.astype(np.float32)[:, None]
-    whole = np.logaddexp(2 * envelope.harmonic, 2 * envelope.noise) / 2  # a creaky vowel is mostly noise
+    whole = envelope.total  # a creaky vowel is mostly noise
     voice = envelope.harmonic + held * VOICED * (whole - envelope.harmonic)
     risen = np.maximum.accumulate(voice, axis=1)
     under_note = eased((1.5 - HERTZ / f0[:, None]) / 0.4).astype(np.float32)
