@@ -20,7 +20,7 @@ from studio.audio.analysis import analyse
 from studio.files import replacing
 from studio.grid import PITCH_HOP, SAMPLE_RATE
 from studio.loading import shared_engine
-from studio.nets.synthesiser import sources
+from studio.nets.filtering import sources
 from studio.pitch import unbroken
 
 Clip = dict[str, np.ndarray]

@@ -1,7 +1,6 @@
 """Kokoro, frozen: phonemes to a plan, and a plan to trunk features or to its own generator's audio."""
 
 import json
-import re
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch import Tensor
 from studio import hub
 from studio.bundled import weights_of
 from studio.device import Net, fastest_dtype, freeze, hollow
+from studio.graphs.running import compiled
 from studio.grid import PROSODY, TIMBRE
 from studio.nets.bottleneck import narrow
 from studio.nets.generator import Generator
@@ -20,31 +20,46 @@ from studio.nets.planner import Planner
 from studio.nets.trunk import Trunk
 from studio.plan import EDGE, Plan, durations_of
 
-# The layers that hold nearly all of the work. The rest take raw F0 or embeddings, which bytes would spoil.
-INTEGERS = re.compile(r"query_key|attention_output|expand|contract|(decode|blocks)\.\d\.conv[12](\.|$)")
+# The layers that hold nearly all of the work. The rest take raw F0 or spectra, which bytes would spoil.
+INTEGERS = (
+    r"query_key|attention_output|albert_output|expand|contract|upsample|lstm|convs|\.fc"
+    r"|encode\.conv2|(decode|blocks)\.\d\.conv[12](\.|$)"
+)
+
+
+def _unmapped(net: Net) -> Net:
+    """Or the whole file that its weights came from would stay in memory."""
+    for weight in net.parameters():
+        weight.data = weight.data.clone()
+    return net
 
 
 class Backbone:
-    def __init__(self, device: torch.device, exact: bool = False, packed: bool = True) -> None:
-        """`exact` keeps every layer whole and every sum in float32. For `packed`, see `freeze`."""
+    def __init__(self, device: torch.device, exact: bool = False, differentiable: bool = False) -> None:
+        """`exact` keeps every layer whole and every sum in float32."""
         self.device, self.dtype = device, torch.float32 if exact else fastest_dtype(device)
-        self.exact, self.packed = exact, packed
+        self.exact, self.differentiable = exact, differentiable
         with safe_open(hub.backbone_weights(), "pt") as file:
             self.ids: dict[str, int] = json.loads(file.metadata()["symbols"])
-        self.planner = self._load(Planner, "planner.")
-        self.trunk = self._load(Trunk, "trunk.", narrowed=not exact)
+        planner = self._load(Planner, "planner.")
+        self.planner = self.ready(planner, "text", "content", "phrase", "lasting", "contours")
+        self.trunk = self.ready(self._load(Trunk, "trunk.", narrowed=not exact))
 
     @cached_property
     def whole_trunk(self) -> Trunk:
         """For the generator: the bottlenecks keep only what the head reads."""
-        return self.trunk if self.exact else self._load(Trunk, "trunk.")
+        return self.trunk if self.exact else self.ready(self._load(Trunk, "trunk."))
 
     @cached_property
     def generator(self) -> Generator:
-        return self._load(Generator, "generator.").reduce_precision(self.dtype)
+        net = freeze(self._load(Generator, "generator."), self.device, self.dtype, not self.differentiable)
+        return _unmapped(net.reduce_precision(self.dtype))
 
-    def ready(self, net: Net) -> Net:
-        return freeze(net, self.device, self.dtype, None if self.exact else INTEGERS, self.packed)
+    def ready(self, net: Net, *methods: str) -> Net:
+        """For these methods, or by default to be called."""
+        if self.device.type != "cpu" or self.differentiable:
+            return _unmapped(freeze(net, self.device, self.dtype, packed=False))
+        return compiled(net, *methods) if self.exact else compiled(net, *methods, together=INTEGERS)
 
     def _load(self, kind: type[Net], prefix: str, narrowed: bool = False) -> Net:
         net = hollow(kind)
@@ -55,9 +70,6 @@ class Backbone:
             )
         if narrowed:
             narrow(net, load_file(weights_of("bottlenecks")), prefix)
-        for weight in self.ready(net).parameters():
-            if weight.is_cpu:
-                weight.data = weight.data.clone()  # or the whole mapped file would stay in memory
         return net
 
     def tensor(self, array: np.ndarray) -> Tensor:
@@ -70,7 +82,7 @@ class Backbone:
     @torch.no_grad()
     def text(self, symbols: str) -> Tensor:
         """ALBERT's view of each token, (1, tokens, 512), which no style changes."""
-        return self.planner.albert_output(self.planner.albert(self._tokens(symbols)))
+        return self.planner.text(self._tokens(symbols))
 
     @torch.inference_mode()
     def content(self, symbols: str) -> np.ndarray:

@@ -52,13 +52,11 @@ def _pieces(audio: np.ndarray, settings: Settings, pitch: str | float, steps: in
     from studio.converter.pitch import is_sung, suiting
     from studio.converter.stretch import Revoiced, listened, revoiced
     from studio.crew import side_by_side
-    from studio.hearing import wav2vec_net
 
     levels = decibels(audio)
     active, spans = sounding(levels), list(stretches(levels, STRETCH))
     wide = [slice(max(start - CONTEXT, 0), end + CONTEXT) for start, end in spans]
     clips = [audio[frames.start * CONTENT_HOP : frames.stop * CONTENT_HOP] for frames in wide]
-    wav2vec_net()  # here, or every core would load its own
     step = len(spans) // SAMPLED + 1
     heard = dict(zip(range(0, len(spans), step), side_by_side(listened, clips[::step]), strict=True))
     sung = is_sung(sample := list(heard.values()))

@@ -7,7 +7,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import chain, islice
 from threading import Barrier, main_thread
@@ -18,9 +18,10 @@ import torch
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
-MOST_WORKERS = 4  # more would only wait for Python's lock
+MOST_WORKERS = 8  # more would only wait for Python's lock
 
 _in_hand: set[object] = set()  # of all callers: a mark for each item that is being made
+_threads: ContextVar[int] = ContextVar("threads")  # of the caller whose item this is
 
 
 @cache
@@ -42,14 +43,32 @@ def _crew(threads: int) -> ThreadPoolExecutor:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_crew.cache_clear)
+    os.register_at_fork(after_in_child=_in_hand.clear)
 
 
-def _here(make: Callable[[Given], Made], item: Given) -> Made:
+def free_threads() -> int:
+    """All of them while no other item is being made, as with a lone line or a paragraph's last."""
+    own = _threads.get(0)
+    return 1 if len(_in_hand) > bool(own) else own or torch.get_num_threads()
+
+
+def _here(make: Callable[[Given], Made], item: Given, threads: int) -> Made:
     _in_hand.add(mark := object())
+    token = _threads.set(threads)
     try:
         return make(item)
     finally:
+        _threads.reset(token)
         _in_hand.discard(mark)
+
+
+def shared_out(make: Callable[[Given], Made], parts: Iterable[Given]) -> Iterable[Made]:
+    """As `map`, for the parts of one item. Free cores help, starting from the far end."""
+    if (threads := free_threads()) == 1 or not main_thread().is_alive():
+        return map(make, parts)
+    first, *others = parts
+    offers = [(part, _crew(threads).submit(make, part)) for part in reversed(others)]
+    return chain([make(first)], (make(part) if one.cancel() else one.result() for part, one in offers[::-1]))
 
 
 def side_by_side(make: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
@@ -60,11 +79,13 @@ def side_by_side(make: Callable[[Given], Made], items: Iterable[Given]) -> Itera
     try:
         for item in chain(first, items):
             is_alone = len(first) == 1 and not _in_hand
-            if is_alone or threads == 1 or not main_thread().is_alive():  # pools end with that thread
+            if (
+                is_alone or threads == 1 or _threads.get(0) or not main_thread().is_alive()
+            ):  # pools end with it
                 yield from (waiting.popleft().result() for _ in range(len(waiting)))
-                yield _here(make, item)
+                yield make(item) if _threads.get(0) else _here(make, item, threads)
                 continue
-            waiting.append(_crew(threads).submit(copy_context().run, _here, make, item))
+            waiting.append(_crew(threads).submit(copy_context().run, _here, make, item, threads))
             if len(waiting) > 2 * min(threads, MOST_WORKERS):
                 yield waiting.popleft().result()
         while waiting:

@@ -1,7 +1,6 @@
 """Where the networks run, and at what precision."""
 
 import os
-import re
 from typing import Any, TypeVar
 
 import torch
@@ -10,11 +9,9 @@ from torch.overrides import TorchFunctionMode
 
 from studio.errors import InputError
 from studio.nets.layers import Dense, Recurrent
-from studio.nets.packed import Packed, PackedRecurrent, Quantised
+from studio.nets.packed import Packed
 
 Net = TypeVar("Net", bound=nn.Module)
-
-FEW = 100_000  # weights, under which rounding a layer's input costs more than it saves
 
 # oneDNN keeps a compiled kernel for each recent shape. With fewer it compiles anew; with more, memory grows.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "768")
@@ -56,24 +53,15 @@ def hollow(kind: type[Net]) -> Net:
         return kind()
 
 
-def freeze(
-    net: Net,
-    device: torch.device,
-    dtype: torch.dtype,
-    integers: re.Pattern[str] | None = None,
-    packed: bool = True,
-) -> Net:
-    """Ready a network for inference, for good. Layers whose names match `integers` may run in 8 bits.
+def freeze(net: Net, device: torch.device, dtype: torch.dtype, packed: bool = True) -> Net:
+    """Ready a network for inference, for good.
 
     If it is not `packed`, gradients can pass through it to its inputs, under `autocast`.
     """
     net.eval().requires_grad_(False).to(device)
     for name, layer in list(net.named_modules()):
-        if isinstance(layer, Dense) and packed and _has_onednn(device):
-            kind = Quantised if integers and integers.search(name) and layer.weight.numel() > FEW else Packed
-            net.set_submodule(name, kind(layer, dtype))
-        elif isinstance(layer, Recurrent) and packed and _has_onednn(device):
-            net.set_submodule(name, PackedRecurrent(layer, dtype))
+        if type(layer) is Dense and packed and _has_onednn(device):
+            net.set_submodule(name, Packed(layer, dtype))
         elif isinstance(layer, Recurrent | Dense):
             layer.to(dtype)
     return net

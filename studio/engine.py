@@ -10,6 +10,7 @@ from torch import Tensor
 
 from studio.backbone import Backbone
 from studio.bundled import weights_of
+from studio.crew import shared_out
 from studio.device import Net, freeze
 from studio.envelope import Envelope
 from studio.errors import InputError
@@ -26,10 +27,11 @@ from studio.grid import (
 )
 from studio.nets.director import Director
 from studio.nets.emotion import Emotions, evened
+from studio.nets.filtering import filtered, sources
 from studio.nets.head import Head
 from studio.nets.layers import spread
 from studio.nets.prompter import Prompter
-from studio.nets.synthesiser import Synthesiser, sources
+from studio.nets.synthesiser import Synthesiser
 from studio.pitch import turns_of, unbroken, voiced
 from studio.plan import Plan
 from studio.prompting import corrected
@@ -134,8 +136,9 @@ class Engine(Backbone):
     @torch.inference_mode()
     def synthesise(self, envelope: Envelope, f0: np.ndarray, seed: int = 0, turn: float = 0) -> np.ndarray:
         """`turn` is how far through a pitch period it starts."""
-        excitation = sources(turn + turns_of(f0), np.random.default_rng(seed))
-        return self.synthesiser(*map(self.tensor, (envelope.bands, f0, excitation)))[0].cpu().numpy()
+        excitation = self.tensor(sources(turn + turns_of(f0), np.random.default_rng(seed)))
+        log_gains, phase = self.synthesiser(self.tensor(envelope.bands), self.tensor(f0))
+        return filtered(excitation, log_gains, phase, shared_out)[0].cpu().numpy()
 
     def render(self, plan: Plan, engine: str = "fast", seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Audio, and its F0 at each Envelope frame, zero where there is no voice."""

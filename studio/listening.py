@@ -1,7 +1,5 @@
 """A recording to a Plan, with or without its text."""
 
-from functools import cache
-
 import numpy as np
 import torch
 
@@ -10,7 +8,7 @@ from studio.device import freeze
 from studio.engine import trained
 from studio.grid import STYLE_SIZE
 from studio.hearing import Sound
-from studio.loading import shared_engine
+from studio.loading import once, shared_engine
 from studio.nets.listener import Heard, Listener, cues
 from studio.pitch import voiced
 from studio.plan import EDGE, Plan, spoken_tokens
@@ -21,7 +19,7 @@ SURE = 0.76  # the mean probability of the likeliest token, in speech
 SILENT = -2.2  # nats: the level of a pause
 
 
-@cache
+@once
 def shipped_listener() -> Listener:
     engine = shared_engine()
     return freeze(trained(Listener(), "listener"), engine.device, engine.dtype)

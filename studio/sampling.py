@@ -1,7 +1,5 @@
 """Style diffusion at work: a new reading of a line, or a new voice."""
 
-from functools import cache
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -10,7 +8,7 @@ from studio.device import freeze
 from studio.emotion import MOODS
 from studio.engine import trained
 from studio.grid import MANNER_SIZE, TIMBRE
-from studio.loading import shared_engine
+from studio.loading import once, shared_engine
 from studio.nets.diffusion import AXES, SIGMA_DATA, StyleDiffusion, sampled
 from studio.voice import Voice
 
@@ -19,7 +17,7 @@ GUIDANCE = 2.0  # times the effect of the text's mood, like the paper's embeddin
 STEADY = 0.5  # the share of a reading's randomness that a whole text has in common
 
 
-@cache
+@once
 def _net() -> StyleDiffusion:
     return freeze(trained(StyleDiffusion(), "diffusion"), shared_engine().device, torch.float32)
 

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from itertools import count
 
@@ -9,7 +10,7 @@ import pytest
 import torch
 
 import studio
-from studio.crew import side_by_side
+from studio.crew import free_threads, shared_out, side_by_side
 
 
 @pytest.fixture(autouse=True)
@@ -37,10 +38,43 @@ def test_two_items_are_made_at_once_on_a_core_each_and_come_back_in_order():
 
 
 def test_a_lone_item_takes_one_core_while_another_is_being_made():
-    def beside(_):
-        return next(side_by_side(lambda _: torch.get_num_threads(), [0]))
+    def lone():
+        return next(side_by_side(lambda _: (torch.get_num_threads(), free_threads()), [0]))
 
-    assert list(side_by_side(beside, [0])) == [1]
+    with ThreadPoolExecutor() as other:
+        assert list(side_by_side(lambda _: other.submit(lone).result(), [0])) == [(1, 1)]
+    assert lone() == (2, 2)
+
+
+def test_the_last_item_takes_the_cores_that_the_others_have_left():
+    together, alone = threading.Barrier(2, timeout=30), threading.Event()
+
+    def make(number):
+        together.wait()
+        shared = free_threads()
+        together.wait()
+        return shared, number and alone.wait(30) and free_threads()
+
+    made = side_by_side(make, [0, 1])
+    assert next(made) == (1, 0)
+    alone.set()
+    assert next(made) == (1, 2)
+
+
+def test_items_within_items_never_wait_for_a_worker():
+    made = side_by_side(lambda count: list(side_by_side(abs, range(-count, 0))), [2, 3, 1, 2])
+    assert list(made) == [[2, 1], [3, 2, 1], [1], [2, 1]]
+
+
+def test_the_parts_of_a_lone_item_are_shared_out_and_come_back_in_order():
+    together = threading.Barrier(2, timeout=30)
+
+    def make(number):
+        if number in (0, 5):
+            together.wait()
+        return number
+
+    assert list(shared_out(make, range(6))) == list(range(6))
 
 
 def test_it_runs_only_a_little_ahead():

@@ -6,7 +6,7 @@ import studio
 from studio.audio.analysis import analyse
 from studio.envelope import BANDS, Envelope
 from studio.loading import shared_engine
-from studio.nets.synthesiser import sources
+from studio.nets.filtering import sources
 from studio.pitch import turns_of, unbroken
 
 

@@ -26,9 +26,9 @@ from studio.hearing import wav2vec_net
 from studio.library import BUILT_IN
 from studio.loading import shared_engine
 from studio.nets.emotion import Emotions
+from studio.nets.filtering import filtered, sources
 from studio.nets.lookup import cosines
 from studio.nets.reference import described, total
-from studio.nets.synthesiser import sources
 from studio.pitch import turns_of, unbroken
 from studio.plan import EDGE
 from studio.voice import Voice
@@ -104,12 +104,12 @@ class OtherText:
 
         excitation = engine.tensor(sources(turns_of(unbroken(plan.f0)), self.random))
         with autocast(engine.device):
-            filters = engine.synthesiser.filters(bands, tune)
+            filters = engine.synthesiser(bands, tune)
             own = self.listener.mood(self.listener.hear(described(halved(bands), (tune * bend)[:, ::2])))
-        audio = engine.synthesiser.render(excitation, *filters)[0]
+        audio = filtered(excitation, *filters)[0]
         audio = torch.fft.irfft(torch.fft.rfft(audio), len(audio) * 2 // 3)
         with autocast(engine.device):
-            features = wav2vec_net(packed=False)(audio)
+            features = wav2vec_net(differentiable=True)(audio)
         wanted = torch.tensor([mood], device=engine.device)
         logits = {"own": own.float(), "slm": F.linear(_pooled(features, bands[0]), *self.head)}
         return kept | {

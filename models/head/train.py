@@ -18,6 +18,7 @@ from models.training import Losses, arguments, fit, save_weights
 from studio.device import autocast, best_device
 from studio.engine import trained
 from studio.envelope import BANDS
+from studio.nets.filtering import filtered
 from studio.nets.head import Head
 from studio.nets.synthesiser import Synthesiser
 
@@ -82,8 +83,8 @@ def main() -> None:
         bands, f0 = predict(head, taught)
         both = {name: torch.cat([analysed[name], (taught | {"bands": bands})[name]]) for name in analysed}
         with autocast(device):
-            filters = synthesiser.filters(both["bands"], both["f0"])
-        heard, wanted = spectra(synthesiser.render(both["sources"], *filters)), spectra(both["audio"])
+            filters = synthesiser(both["bands"], both["f0"])
+        heard, wanted = spectra(filtered(both["sources"], *filters)), spectra(both["audio"])
         with autocast(device):
             own, fooling = critic(
                 *([scale[1 : 1 + CRITICISED] for scale in side] for side in (heard, wanted))

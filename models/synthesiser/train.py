@@ -7,6 +7,7 @@ from models.clips import Crops, sound_clips, teacher_clips
 from models.losses import Spectra, spectral_distance
 from models.training import Losses, arguments, fit, save_weights
 from studio.device import autocast, best_device
+from studio.nets.filtering import filtered
 from studio.nets.synthesiser import Synthesiser
 
 BATCH = 12
@@ -23,8 +24,8 @@ def main() -> None:
     def losses() -> Losses:
         batch = sounds.batch(BATCH)
         with autocast(device):
-            filters = synthesiser.filters(batch["bands"], batch["f0"])
-        audio = synthesiser.render(batch["sources"], *filters)
+            filters = synthesiser(batch["bands"], batch["f0"])
+        audio = filtered(batch["sources"], *filters)
         return {"spectra": spectral_distance(spectra(audio), spectra(batch["audio"]))}
 
     fit([synthesiser], losses, options.minutes, 2e-3, options.work / "synthesiser.pt")

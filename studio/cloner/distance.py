@@ -1,7 +1,6 @@
 """A listened recording rendered again with gradients, and how far that is from the recording."""
 
 from contextlib import nullcontext
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from torch import Tensor
 from studio.device import autocast
 from studio.engine import Engine
 from studio.hearing import Sound
-from studio.loading import shared_engine
+from studio.loading import once, shared_engine
 from studio.nets.lookup import RIPPLES, cosines
 from studio.nets.reference import total
 from studio.pitch import unbroken
@@ -28,10 +27,10 @@ class Difference(NamedTuple):
     weights: Tensor  # (batch, frames, 1)
 
 
-@cache
+@once
 def open_engine() -> Engine:
     """A second copy of the backbone, which gradients can pass through."""
-    return Engine(shared_engine().device, packed=False)
+    return Engine(shared_engine().device, differentiable=True)
 
 
 def pieces(sound: Sound, plan: Plan) -> dict[str, np.ndarray]:
@@ -54,7 +53,7 @@ def halved(frames: Tensor) -> Tensor:
 
 def rendered_bands(batch: dict[str, Tensor], timbre: Tensor, engine: Engine | None = None) -> Tensor:
     engine = engine or open_engine()
-    with nullcontext() if engine.packed else autocast(engine.device):
+    with autocast(engine.device) if engine.differentiable else nullcontext():
         features = engine.trunk(batch["content"], batch["planned_f0"], batch["energy"], timbre)
         return engine.bands(features, timbre, batch["planned_f0"], batch["bridged_f0"])[0]
 

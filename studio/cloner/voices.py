@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import torch
@@ -15,7 +14,7 @@ from studio.errors import InputError
 from studio.grid import TIMBRE
 from studio.hearing import hear
 from studio.listening import holds_speech, plan_of
-from studio.loading import shared_engine
+from studio.loading import once, shared_engine
 from studio.nets.reference import described
 from studio.nets.style import StyleEncoders
 from studio.pitch import voiced
@@ -27,7 +26,7 @@ RANGE_TRUST = 0.7  # a few seconds show only part of a speaker's range
 RANGES, PACES = np.log([0.55, 1.5]), np.log([0.75, 1.25])
 
 
-@cache
+@once
 def style_encoders() -> StyleEncoders:
     return trained(StyleEncoders(), "style").eval().requires_grad_(False).to(shared_engine().device)
 

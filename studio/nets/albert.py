@@ -1,9 +1,10 @@
 """The phoneme-level ALBERT that gives the planner its sense of the sentence."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
-from studio.nets.layers import Dense, attend
+from studio.nets.layers import Dense, attend, places
 
 WIDTH, HEADS, ROUNDS = 768, 12, 12
 
@@ -23,7 +24,8 @@ class Albert(nn.Module):
         self.output_norm = nn.LayerNorm(WIDTH, eps=1e-12)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        x = self.input(self.input_norm(self.symbols[tokens] + self.positions[: tokens.shape[1]]))
+        x = F.embedding(tokens, self.symbols) + F.embedding(places(tokens), self.positions)
+        x = self.input(self.input_norm(x))
         for _ in range(ROUNDS):  # every round uses the same weights
             query, key, value = self.query_key_value(x).chunk(3, dim=-1)
             attended = attend(query, key, value, HEADS)

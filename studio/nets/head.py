@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from studio.envelope import BANDS
-from studio.nets.layers import ConvNeXtBlock, Dense, spread
+from studio.nets.layers import ConvNeXtBlock, Dense, beside, regrouped, spread
 
 WIDE, NARROW, CONDITION = 320, 256, 64
 
@@ -33,7 +33,7 @@ class Head(nn.Module):
         planned_f0  (batch, t) as in the plan
         f0          (batch, 2t) the same with its gaps bridged
         """
-        condition = self.condition(torch.cat([5 * timbre, average.expand(-1, timbre.shape[1], -1)], dim=-1))
+        condition = self.condition(beside(5 * timbre, average))
         coarse = f0[:, ::2]
         pitch = torch.stack(
             [3 * (coarse / 160).log(), planned_f0 / coarse, (planned_f0 > 10).float()], dim=-1
@@ -41,10 +41,10 @@ class Head(nn.Module):
         x = self.input(torch.cat([F.leaky_relu(features, 0.1) / 1.5, pitch.to(features.dtype)], dim=-1))
         for block in self.slow:
             x = block(x, condition)
-        x = self.upsample(F.layer_norm(x, (WIDE,))).reshape(len(x), -1, NARROW)
+        x = regrouped(self.upsample(F.layer_norm(x, (WIDE,))), NARROW)
         for block in self.fast:
             x = block(x, condition)
         with torch.autocast(x.device.type, enabled=False):
             y = self.output(x.float())
-            bands = y[..., :-1] + spread(self.colour(condition.float()), y.shape[1]) - 6
+            bands = y[..., :-1] + spread(self.colour(condition.float()), y.size(1)) - 6
         return bands, f0 * (0.05 * y[..., -1]).exp()

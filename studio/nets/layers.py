@@ -7,12 +7,15 @@ from functools import partial
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.overrides import wrap_torch_function
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {  # by oneDNN's names
     "none": lambda x: x,
     "swish": F.silu,
     "gelu": partial(F.gelu, approximate="tanh"),
 }
+
+fused = wrap_torch_function(lambda *given: given)  # a graph has a rule of its own for this: see `graphs`
 
 
 class Dense(nn.Module):
@@ -28,8 +31,17 @@ class Dense(nn.Module):
         self.weight = nn.Parameter(torch.empty(outputs, span * inputs).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
 
+    @fused
     def forward(self, x: Tensor) -> Tensor:
         return ACTIVATIONS[self.then](F.linear(windows(x, self.span), self.weight, self.bias))
+
+
+class Halving(Dense):
+    """With no padding, and only every second window."""
+
+    @fused
+    def forward(self, x: Tensor) -> Tensor:
+        return F.linear(x.unfold(1, self.span, 2).transpose(2, 3).flatten(2), self.weight, self.bias)
 
 
 def windows(x: Tensor, span: int) -> Tensor:
@@ -43,6 +55,7 @@ def windows(x: Tensor, span: int) -> Tensor:
 class Conv(nn.Conv1d):
     """A strided, dilated or grouped convolution, run as a channels-last image so that nothing is copied."""
 
+    @fused
     def forward(self, x: Tensor) -> Tensor:
         image = x.to(self.weight.dtype).contiguous().transpose(1, 2).unsqueeze(2)
         padding = (0, int(self.padding[0]))
@@ -65,7 +78,7 @@ class Doubling(nn.ConvTranspose1d):
     def forward(self, x: Tensor, output_size: list[int] | None = None) -> Tensor:
         before, centre, after = self.weight.squeeze(1).T.contiguous()
         between = torch.addcmul(x * after, F.pad(x[:, 1:], (0, 0, 0, 1)), before)
-        return (torch.stack([x * centre, between], dim=2) + self.bias).flatten(1, 2)  # type: ignore[operator]
+        return regrouped(torch.cat([x * centre, between], dim=-1), self.out_channels) + self.bias  # type: ignore[operator]
 
 
 class Recurrent(nn.LSTM):
@@ -74,10 +87,29 @@ class Recurrent(nn.LSTM):
     def __init__(self, inputs: int) -> None:
         super().__init__(inputs, 256, batch_first=True, bidirectional=True)
 
+    @fused
     def forward(self, x: Tensor) -> Tensor:  # type: ignore[override]
         return super().forward(x.to(next(self.parameters()).dtype))[0]
 
 
+@fused
+def regrouped(x: Tensor, channels: int) -> Tensor:
+    """The same numbers in frames of another size, and so at another rate."""
+    return x.reshape(len(x), -1, channels)
+
+
+@fused
+def places(x: Tensor) -> Tensor:
+    return torch.arange(x.shape[1], device=x.device)
+
+
+@fused
+def beside(x: Tensor, other: Tensor) -> Tensor:
+    """Each frame with the other's channels, from the same frame or from its only one."""
+    return torch.cat([x.float(), other.expand(-1, x.shape[1], -1)], dim=-1)
+
+
+@fused
 def spread(x: Tensor, length: int) -> Tensor:
     """Repeat frames so that they cover `length`. A single frame is left to broadcast."""
     if x.shape[1] in (1, length):
@@ -85,6 +117,7 @@ def spread(x: Tensor, length: int) -> Tensor:
     return x[:, torch.arange(length, device=x.device) * x.shape[1] // length]
 
 
+@fused
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None = None) -> Tensor:
     """Multi-head attention. The mask (batch, 1 or heads, 1 or queries, keys) is boolean, or is added."""
     query, key, value = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (query, key, value))
@@ -102,6 +135,7 @@ class AdaptiveNorm(nn.Module):
         self.over_time = over_time
         self.fc = Dense(style_size, 2 * channels)
 
+    @fused
     def forward(self, x: Tensor, style: Tensor) -> Tensor:
         scale, shift = spread(self.fc(style), x.shape[1]).to(x.dtype).chunk(2, dim=-1)
         if not self.over_time:
@@ -129,7 +163,8 @@ class StyledBlock(nn.Module):
         if self.pool:
             y = self.pool(y)
         y = self.conv2(F.leaky_relu(self.norm2(self.conv1(y), style), 0.2))
-        return (y + spread(self.conv1x1(x), y.shape[1]).to(y.dtype)) * math.sqrt(0.5)
+        around = spread(self.conv1x1(x), y.size(1)) if self.pool else self.conv1x1(x)
+        return (y + around.to(y.dtype)) * math.sqrt(0.5)
 
 
 class ConvNeXtBlock(nn.Module):
@@ -144,5 +179,5 @@ class ConvNeXtBlock(nn.Module):
 
     def forward(self, x: Tensor, style: Tensor | None = None) -> Tensor:
         y = self.mix(x)
-        y = self.norm(y, style) if self.norm else F.layer_norm(y, y.shape[-1:])
+        y = self.norm(y, style) if self.norm else F.layer_norm(y, (self.mix.out_channels,))
         return x + self.contract(self.expand(y))

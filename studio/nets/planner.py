@@ -5,13 +5,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from studio.nets.albert import Albert
-from studio.nets.layers import AdaptiveNorm, Dense, Recurrent, StyledBlock
+from studio.nets.layers import AdaptiveNorm, Dense, Recurrent, StyledBlock, beside
 
 SYMBOLS = 178
-
-
-def with_style(x: Tensor, style: Tensor) -> Tensor:
-    return torch.cat([x.float(), style.expand(-1, x.shape[1], -1)], dim=-1)
 
 
 class ContentEncoder(nn.Module):
@@ -25,7 +21,7 @@ class ContentEncoder(nn.Module):
         self.lstm = Recurrent(512)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        x = self.symbols[tokens]
+        x = F.embedding(tokens, self.symbols)
         for conv, norm in zip(self.convs, self.norms, strict=True):
             x = F.leaky_relu(norm(conv(x)), 0.2)
         return self.lstm(x).float()
@@ -61,19 +57,22 @@ class Planner(nn.Module):
         self.f0 = Contour()
         self.energy = Contour()
 
+    def text(self, tokens: Tensor) -> Tensor:
+        return self.albert_output(self.albert(tokens))
+
     def phrase(self, x: Tensor, style: Tensor) -> Tensor:
         """Each token's prosodic features, (batch, n, 512), from ALBERT's."""
         for lstm, norm in zip(self.lstms, self.norms, strict=True):
-            x = norm(lstm(with_style(x, style)), style)
+            x = norm(lstm(beside(x, style)), style)
         return x
 
     def lasting(self, phrasing: Tensor, style: Tensor) -> Tensor:
         """The chance that each token lasts 1, 2, ... 50 content frames or more. Their sum is its duration."""
-        return self.duration_output(self.duration_lstm(with_style(phrasing, style)).float()).sigmoid()
+        return self.duration_output(self.duration_lstm(beside(phrasing, style)).float()).sigmoid()
 
     def contours(self, phrasing_frames: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
         """F0 in hertz (near zero where unvoiced) and energy, two values a content frame."""
-        x = self.contour_lstm(with_style(phrasing_frames, style))
+        x = self.contour_lstm(beside(phrasing_frames, style))
         return self.f0(x, style), self.energy(x, style)
 
 

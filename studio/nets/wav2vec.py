@@ -1,17 +1,19 @@
 """wav2vec2 up to its middle layers, where it tells sounds apart and has not yet turned them into letters."""
 
 import re
+from functools import reduce
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from studio.nets.layers import Conv, Dense, attend
+from studio.nets.layers import Conv, Dense, Halving, attend
 
 RATE, HOP, REACH = 16_000, 320, 400  # samples a second, between frames, and under one frame
 WIDTH, HEADS = 768, 12
 KEPT = range(4, 9)  # the layers whose outputs are averaged
-STRIDES = ((3, 2),) * 4 + ((2, 2),) * 2  # kernel and stride of the convolutions after the first
+SPANS = (3, 3, 3, 3, 2, 2)  # of the convolutions after the first
+RUN = 25  # frames convolved at once, which stay in the processor's cache
 
 _PUBLISHED = {  # our names for weights, as patterns, and theirs in the published file
     r"first\.": "feature_extractor.conv_layers.0.conv.",
@@ -28,6 +30,7 @@ _PUBLISHED = {  # our names for weights, as patterns, and theirs in the publishe
 
 
 def published_name(name: str) -> str:
+    name = re.sub(r"^(front|encoder)\.", "", name)
     pattern = next(pattern for pattern in _PUBLISHED if re.match(pattern, name))
     return "wav2vec2." + re.sub(f"^{pattern}", _PUBLISHED[pattern], name)
 
@@ -44,38 +47,54 @@ class Layer(nn.Module):
         return self.final_layer_norm(x + self.output_dense(F.gelu(self.intermediate_dense(x))))
 
 
+class Front(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.convs = nn.ModuleDict(
+            {str(number): Halving(512, 512, span, bias=False) for number, span in enumerate(SPANS, 1)}
+        )
+
+    def forward(self, windows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        x = F.gelu(windows @ weight + bias)
+        for conv in self.convs.values():
+            x = F.gelu(conv(x))
+        return x
+
+
+class Encoder(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.input_norm, self.input = nn.LayerNorm(512), Dense(512, WIDTH)
+        self.positions, self.norm = Conv(WIDTH, WIDTH, 128, padding=64, groups=16), nn.LayerNorm(WIDTH)
+        self.layers = nn.ModuleList(Layer() for _ in range(max(KEPT)))
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.input(self.input_norm(x.float())).float()
+        x, kept = self.norm(x + F.gelu(self.positions(x)[:, :-1])), []
+        for number, layer in enumerate(self.layers, 1):
+            x = layer(x)
+            kept += [x] * (number in KEPT)
+        return reduce(torch.add, kept) / len(KEPT)
+
+
 class Wav2Vec(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.first, self.first_norm = nn.Linear(10, 512, bias=False), nn.LayerNorm(512)
-        self.convs = nn.ModuleDict(
-            {
-                str(number): Dense(512 * kernel, 512, bias=False)
-                for number, (kernel, _) in enumerate(STRIDES, 1)
-            }
-        )
-        self.input_norm, self.input = nn.LayerNorm(512), Dense(512, WIDTH)
-        self.positions, self.norm = Conv(WIDTH, WIDTH, 128, padding=64, groups=16), nn.LayerNorm(WIDTH)
-        self.layers = nn.ModuleList(Layer() for _ in range(max(KEPT)))
+        self.front, self.encoder = Front(), Encoder()
 
     def forward(self, audio: Tensor) -> Tensor:
         """(samples,) at 16 kHz to (samples // HOP, WIDTH)."""
         audio = F.pad(F.layer_norm(audio, audio.shape), ((REACH - HOP) // 2,) * 2)
         with torch.autocast(audio.device.type, enabled=False):
-            x = F.gelu(self._first(audio.unfold(0, 10, 5)))[None]
-        for conv, (kernel, stride) in zip(self.convs.values(), STRIDES, strict=True):
-            x = F.gelu(conv(x.unfold(1, kernel, stride).transpose(2, 3).flatten(2)))
-        x = self.input(self.input_norm(x.float())).float()
-        x, kept = self.norm(x + F.gelu(self.positions(x)[:, :-1])), []
-        for number, layer in enumerate(self.layers, 1):
-            x = layer(x)
-            kept += [x[0]] * (number in KEPT)
-        return torch.stack(kept).mean(0)
+            first = self._first(audio.unfold(0, 10, 5))
+        starts = range(0, len(audio) - REACH + 1, RUN * HOP)
+        runs = (audio[None, start : start + (RUN - 1) * HOP + REACH].unfold(1, 10, 5) for start in starts)
+        return self.encoder(torch.cat([self.front(run, *first) for run in runs], dim=1))[0]
 
-    def _first(self, windows: Tensor) -> Tensor:
-        """The first convolution with its instance norm folded in, which spares the largest array a pass."""
+    def _first(self, windows: Tensor) -> tuple[Tensor, Tensor]:
+        """The first convolution's weight and bias, with its instance norm folded in."""
         weight, norm = self.first.weight, self.first_norm
         variance = (weight @ windows.T.cov(correction=0) * weight).sum(1)
         weight = weight * (norm.weight * (variance + norm.eps).rsqrt())[:, None]
-        bias, dtype = norm.bias - weight @ windows.mean(0), self.positions.weight.dtype
-        return F.linear(windows, weight, bias).to(dtype)
+        return weight.T, norm.bias - weight @ windows.mean(0)

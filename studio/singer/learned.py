@@ -1,7 +1,7 @@
 """What X-Singer adds to a stretched phrase: its own timing, and curves for pitch, level and colour."""
 
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,7 +11,7 @@ from studio.device import freeze
 from studio.engine import trained
 from studio.envelope import Envelope, cosines
 from studio.grid import PITCH_RATE
-from studio.loading import shared_engine
+from studio.loading import once, shared_engine
 from studio.nets.flow import integrate
 from studio.nets.singer import CURVES, SINGERS, XSinger
 from studio.pitch import frame_times
@@ -43,7 +43,7 @@ class Nuance:
         return Envelope.from_bands((tinted.bands + gain[:, None]).astype(np.float32))
 
 
-@cache
+@once
 def _net() -> XSinger:
     return freeze(trained(XSinger(), "singer"), shared_engine().device, torch.float32)
 
