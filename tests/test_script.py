@@ -1,14 +1,17 @@
 """Scripts: markup to words and back, their sound, suggestions and projects."""
 
+import itertools
 import json
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -167,17 +170,68 @@ def test_the_markup_means_the_same_to_say():
     assert [replace(word, pause=None) for word in read(script.text, clips=CLIPS)] == ours
 
 
-def test_an_edit_speaks_only_its_sentence_again(monkeypatch):
+def test_an_edit_speaks_only_its_sentence_again(begun):
     script = Script("No. Go on. [voice:silas] Why?\n\nIt is late.")
-    before, said, speak = script.say(), [], performing.speak
-    monkeypatch.setattr(performing, "speak", lambda some, how: said.append(some[0].text) or speak(some, how))
+    before = script.say()
+    begun.clear()
     after = script.directed("go on", emotion="sad", rate=0.7, pause=1).say()
-    assert said == ["Go on."]
+    assert begun == ["Go on."]
     head, tail = (round(24000 * seconds) for seconds in (before.words[0].end, before.words[3].start))
     assert np.array_equal(before.audio[:head], after.audio[:head])
     assert np.array_equal(before.audio[tail:], after.audio[tail - len(before.audio) :])
     assert after.words[3].start - after.words[2].end == pytest.approx(1, abs=0.02)
     assert [sentence.text for sentence in after.sentences] == ["No.", "Go on.", "Why?", "It is late."]
+
+
+@pytest.fixture
+def begun(monkeypatch):
+    """The texts that reach the engine, from a memory that starts empty."""
+    texts, speak = [], performing.speak
+    monkeypatch.setattr(performing, "_spoken", {})
+    monkeypatch.setattr(performing, "speak", lambda some, how: texts.append(some[0].text) or speak(some, how))
+    return texts
+
+
+def test_sentences_made_side_by_side_sound_as_they_do_alone(begun):
+    texts = ["Go on.", "Is it [pause:0.2s] late?", "[sad] It is.", "Go on."]
+    pieces = [
+        piece for piece in Script(" ".join(f"[neutral] {one}" for one in texts)).stream() if piece.words
+    ]
+    assert sorted(begun) == ["Go on.", "Is it late?", "It is."]
+    performing._spoken.clear()
+    alone = [piece for text in texts for piece in Script(f"[neutral] {text}").stream()]
+    assert [piece.words[0].sentence for piece in pieces] == [0, 1, 1, 2, 3]
+    assert all(np.array_equal(one.audio, other.audio) for one, other in zip(pieces, alone, strict=True))
+
+
+@pytest.mark.skipif(torch.get_num_threads() < 2, reason="It takes two cores.")
+def test_new_sentences_are_made_at_the_same_time(monkeypatch):
+    both, speak = threading.Barrier(2, timeout=60), performing.speak
+    monkeypatch.setattr(performing, "_spoken", {})
+    monkeypatch.setattr(performing, "speak", lambda some, how: (both.wait(), speak(some, how))[1])
+    assert len(Script("Go on. Why?").say().sentences) == 2
+
+
+def test_a_stream_that_is_closed_leaves_the_rest_unspoken(begun):
+    pieces = Script(" ".join(f"Take {number}." for number in range(100))).stream()
+    assert next(pieces).words[0].text == "Take"
+    pieces.close()
+    assert len(begun) < 40
+
+
+def test_a_huge_sentence_is_made_as_it_is_read(monkeypatch):
+    def huge(some, how):
+        for count in range(100):
+            made.append(count)
+            yield piece
+
+    made, piece, speak = [], studio.say("Go."), performing.speak
+    monkeypatch.setattr(performing, "_spoken", {})
+    monkeypatch.setattr(
+        performing, "speak", lambda some, how: (huge if len(some[0].words) > 9 else speak)(some, how)
+    )
+    pieces = Script("Wait. We go " + "on and " * 200 + "on. Stop.").stream()
+    assert len(list(itertools.islice(pieces, 5))) == 5 and len(made) < 5
 
 
 def test_suggestions_go_by_clause_and_leave_the_rest_alone():

@@ -41,7 +41,8 @@ def rates(take: Take) -> Iterator[Measured]:
     """Of one sentence: the time that each run's words take at a rate of 1, over the time that they took."""
     steady = take.words
     if any(word.delivery.rate != 1 for word in take.words):
-        steady = Take.join(spoken(Sentence(tuple(map(_at_rate_one, take.words))), take.settings)).words
+        [pieces] = spoken([Sentence(tuple(map(_at_rate_one, take.words)))], take.settings)
+        steady = Take.join(pieces).words
     for run in _runs(take.words, lambda word: word.delivery.rate):
         usual, taken = (sum(word.end - word.start for word in words[run]) for words in (steady, take.words))
         yield Measured(take.words[run], take.words[run.start].delivery.rate, usual / taken if taken else None)
