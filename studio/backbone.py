@@ -1,7 +1,8 @@
 """Kokoro, frozen: phonemes to a plan, and a plan to trunk features or to its own generator's audio."""
 
 import json
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Literal
 
 import numpy as np
 import torch
@@ -11,14 +12,18 @@ from torch import Tensor
 
 from studio import hub
 from studio.bundled import weights_of
-from studio.device import Net, fastest_dtype, freeze, hollow
+from studio.crew import at_once
+from studio.device import Net, autocast_dtype, fastest_dtype, freeze, hollow
 from studio.graphs.running import compiled
 from studio.grid import PROSODY, TIMBRE
+from studio.lockstep import batched
 from studio.nets.bottleneck import narrow
 from studio.nets.generator import Generator
 from studio.nets.planner import Planner
 from studio.nets.trunk import Trunk
 from studio.plan import EDGE, Plan, durations_of
+
+Way = Literal["graphs", "batches", "gradients"]  # for a processor, for a GPU, and for fitting
 
 # The layers that hold nearly all of the work. The rest take raw F0 or spectra, which bytes would spoil.
 INTEGERS = (
@@ -35,31 +40,39 @@ def _unmapped(net: Net) -> Net:
 
 
 class Backbone:
-    def __init__(self, device: torch.device, exact: bool = False, differentiable: bool = False) -> None:
+    def __init__(self, device: torch.device, exact: bool = False, way: Way | None = None) -> None:
         """`exact` keeps every layer whole and every sum in float32."""
         self.device, self.dtype = device, torch.float32 if exact else fastest_dtype(device)
-        self.exact, self.differentiable = exact, differentiable
+        self.exact, self.way = exact, way or ("graphs" if device.type == "cpu" else "batches")
         with safe_open(hub.backbone_weights(), "pt") as file:
             self.ids: dict[str, int] = json.loads(file.metadata()["symbols"])
         planner = self._load(Planner, "planner.")
-        self.planner = self.ready(planner, "text", "content", "phrase", "lasting", "contours")
-        self.trunk = self.ready(self._load(Trunk, "trunk.", narrowed=not exact))
+        self.planner = self.ready(planner, "text", "content", "phrase", "lasting", "course", "f0", "energy")
+
+    @cached_property
+    def trunk(self) -> Trunk:
+        return self.ready(self._load(Trunk, "trunk.", narrowed=not self.exact))
 
     @cached_property
     def whole_trunk(self) -> Trunk:
-        """For the generator: the bottlenecks keep only what the head reads."""
+        """Without the bottlenecks, which keep only most of what the head reads."""
         return self.trunk if self.exact else self.ready(self._load(Trunk, "trunk."))
 
     @cached_property
     def generator(self) -> Generator:
-        net = freeze(self._load(Generator, "generator."), self.device, self.dtype, not self.differentiable)
+        net = freeze(self._load(Generator, "generator."), self.device, self.dtype)
         return _unmapped(net.reduce_precision(self.dtype))
 
     def ready(self, net: Net, *methods: str) -> Net:
         """For these methods, or by default to be called."""
-        if self.device.type != "cpu" or self.differentiable:
+        methods = methods or ("forward",)
+        if self.way == "graphs":
+            return compiled(net, *methods) if self.exact else compiled(net, *methods, together=INTEGERS)
+        if self.way == "gradients":
             return _unmapped(freeze(net, self.device, self.dtype, packed=False))
-        return compiled(net, *methods) if self.exact else compiled(net, *methods, together=INTEGERS)
+        is_whole = self.exact or isinstance(net, Planner)  # whose rounding would move whole frames
+        dtype = torch.float32 if is_whole else autocast_dtype(self.device)
+        return batched(_unmapped(freeze(net, self.device, dtype, packed=False)), dtype, *methods)
 
     def _load(self, kind: type[Net], prefix: str, narrowed: bool = False) -> Net:
         net = hollow(kind)
@@ -101,14 +114,17 @@ class Backbone:
         symbols = EDGE + phonemes + EDGE
         style = np.atleast_2d(style)
         prosody = self.tensor(style[:, PROSODY])
-        phrasing = self.planner.phrase(self.text(symbols) if text is None else text, prosody)
+        phrase = partial(self.planner.phrase, self.text(symbols) if text is None else text, prosody)
+        phrasing, content = at_once(phrase, partial(self.content, symbols))
         natural = self.planner.lasting(phrasing, prosody)[0].sum(-1).cpu().numpy()
         durations = durations_of(symbols, natural, speed, rates)
         token_at = np.repeat(np.arange(len(symbols)), durations)
         style = style[token_at] if len(style) > 1 else style
-        curves = self.planner.contours(phrasing[:, token_at], self.tensor(style[:, PROSODY]))
+        prosody = self.tensor(style[:, PROSODY])
+        course = self.planner.course(phrasing[:, token_at], prosody)
+        curves = at_once(*(partial(net, course, prosody) for net in (self.planner.f0, self.planner.energy)))
         f0, energy = (curve[0].cpu().numpy() for curve in curves)
-        return Plan(symbols, durations, self.content(symbols)[token_at], f0, energy, style)
+        return Plan(symbols, durations, content[token_at], f0, energy, style)
 
     @torch.inference_mode()
     def features(self, plan: Plan, whole: bool = False) -> Tensor:
@@ -117,5 +133,5 @@ class Backbone:
 
     @torch.inference_mode()
     def generate(self, plan: Plan, features: Tensor) -> np.ndarray:
-        audio = self.generator(features, self.tensor(plan.f0), self.tensor(plan.style[:, TIMBRE]))
+        audio = self.generator(features.float(), self.tensor(plan.f0), self.tensor(plan.style[:, TIMBRE]))
         return audio[0].cpu().numpy()

@@ -10,8 +10,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import chain, islice
+from operator import call
 from threading import Barrier, main_thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 
@@ -52,7 +53,8 @@ def free_threads() -> int:
     return 1 if len(_in_hand) > bool(own) else own or torch.get_num_threads()
 
 
-def _here(make: Callable[[Given], Made], item: Given, threads: int) -> Made:
+def in_hand(make: Callable[[Given], Made], item: Given, threads: int) -> Made:
+    """Make it here, with these threads at most."""
     _in_hand.add(mark := object())
     token = _threads.set(threads)
     try:
@@ -62,30 +64,38 @@ def _here(make: Callable[[Given], Made], item: Given, threads: int) -> Made:
         _in_hand.discard(mark)
 
 
-def shared_out(make: Callable[[Given], Made], parts: Iterable[Given]) -> Iterable[Made]:
-    """As `map`, for the parts of one item. Free cores help, starting from the far end."""
-    if (threads := free_threads()) == 1 or not main_thread().is_alive():
-        return map(make, parts)
-    first, *others = parts
-    offers = [(part, _crew(threads).submit(make, part)) for part in reversed(others)]
-    return chain([make(first)], (make(part) if one.cancel() else one.result() for part, one in offers[::-1]))
+def _can_share(threads: int) -> bool:
+    return threads > 1 and main_thread().is_alive()  # pools end with that thread
 
 
-def side_by_side(make: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
-    """As `map`. Closing it drops what has not begun. A lone item has all of the cores, if they are free."""
+def at_once(*parts: Callable[[], Any]) -> list[Any]:
+    """The results of the parts of one item. Cores that are free help, starting from the far end."""
+    if not _can_share(threads := free_threads()):
+        return [part() for part in parts]
+    offers = [(part, _crew(threads).submit(in_hand, call, part, 1)) for part in parts[:0:-1]]
+    first = in_hand(call, parts[0], 1)
+    return [first, *(in_hand(call, part, 1) if one.cancel() else one.result() for part, one in offers[::-1])]
+
+
+def side_by_side(make: Callable[[Given], Made], items: Iterable[Given], wide: bool = False) -> Iterator[Made]:
+    """As `map`. Closing it drops what has not begun.
+
+    If items are `wide`, a lone one keeps all of PyTorch's threads. Others must not wake those: they go on
+    spinning after their work, on the cores that onnxruntime needs next.
+    """
     items, threads = iter(items), torch.get_num_threads()
+    if _threads.get(0):  # within an item, whose worker must not wait for another
+        yield from map(make, items)
+        return
     first = list(islice(items, 2))
     waiting: deque[Future[Made]] = deque()
     try:
         for item in chain(first, items):
-            is_alone = len(first) == 1 and not _in_hand
-            if (
-                is_alone or threads == 1 or _threads.get(0) or not main_thread().is_alive()
-            ):  # pools end with it
+            if (wide and len(first) == 1 and not _in_hand) or not _can_share(threads):
                 yield from (waiting.popleft().result() for _ in range(len(waiting)))
-                yield make(item) if _threads.get(0) else _here(make, item, threads)
+                yield in_hand(make, item, threads)
                 continue
-            waiting.append(_crew(threads).submit(copy_context().run, _here, make, item, threads))
+            waiting.append(_crew(threads).submit(copy_context().run, in_hand, make, item, threads))
             if len(waiting) > 2 * min(threads, MOST_WORKERS):
                 yield waiting.popleft().result()
         while waiting:

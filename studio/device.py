@@ -35,9 +35,13 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native and torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
+def autocast_dtype(device: torch.device) -> torch.dtype:
+    native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native else fastest_dtype(device)
+
+
 def autocast(device: torch.device) -> torch.autocast:
-    fast = device.type == "cuda" or fastest_dtype(device) == torch.bfloat16
-    return torch.autocast(device.type, torch.bfloat16, enabled=fast)
+    return torch.autocast(device.type, torch.bfloat16, enabled=autocast_dtype(device) == torch.bfloat16)
 
 
 class _Unfilled(TorchFunctionMode):

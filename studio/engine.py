@@ -10,7 +10,7 @@ from torch import Tensor
 
 from studio.backbone import Backbone
 from studio.bundled import weights_of
-from studio.crew import shared_out
+from studio.crew import at_once
 from studio.device import Net, freeze
 from studio.envelope import Envelope
 from studio.errors import InputError
@@ -119,11 +119,19 @@ class Engine(Backbone):
 
     @torch.inference_mode()
     def envelope(
-        self, plan: Plan, steps: int = 1, maps: list[np.ndarray] | None = None, kept: slice = ALL
+        self,
+        plan: Plan,
+        steps: int = 1,
+        maps: list[np.ndarray] | None = None,
+        kept: slice = ALL,
+        whole: bool = False,
     ) -> tuple[Envelope, np.ndarray]:
-        """The plan's Envelope, and the unbroken F0 that goes with it. For the next two, see `corrected`."""
+        """The plan's Envelope, and its unbroken F0. For `steps` and `maps`, see `corrected`.
+
+        The `whole` trunk is for jobs in which it is a small part of the work.
+        """
         timbre, planned_f0, f0 = map(self.tensor, (plan.style[:, TIMBRE], plan.f0, unbroken(plan.f0)))
-        bands, f0 = self.bands(self.features(plan), timbre, planned_f0, f0, kept)
+        bands, f0 = self.bands(self.features(plan, whole), timbre, planned_f0, f0, kept)
         made = corrected(self.prompter, bands, plan.prompts, steps, maps) if plan.prompts else bands
         if plan.feeling is None:
             return Envelope.from_bands(made[0].cpu().numpy()), f0[0].cpu().numpy()
@@ -138,7 +146,7 @@ class Engine(Backbone):
         """`turn` is how far through a pitch period it starts."""
         excitation = self.tensor(sources(turn + turns_of(f0), np.random.default_rng(seed)))
         log_gains, phase = self.synthesiser(self.tensor(envelope.bands), self.tensor(f0))
-        return filtered(excitation, log_gains, phase, shared_out)[0].cpu().numpy()
+        return filtered(excitation, log_gains, phase, at_once)[0].cpu().numpy()
 
     def render(self, plan: Plan, engine: str = "fast", seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Audio, and its F0 at each Envelope frame, zero where there is no voice."""

@@ -36,7 +36,10 @@ def wav2vec_net(differentiable: bool = False) -> wav2vec.Wav2Vec:
     if (device := best_device()).type != "cpu" or differentiable:
         return freeze(net, device, torch.float32, packed=False)
     rounded = "^$" if shared_engine().exact else "convs|proj|dense"  # a quiet frame needs a scale of its own
-    net.front, net.encoder = compiled(net.front, apart=rounded), compiled(net.encoder, apart=rounded)
+    net.front, net.encoder = (
+        compiled(net.front, "forward", apart=rounded),
+        compiled(net.encoder, "forward", apart=rounded),
+    )
     return net.requires_grad_(False)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import torch
@@ -27,9 +28,12 @@ class Directed:
     change: np.ndarray | float = 0.0  # to the voice's manner
     read: Tensor | None = None  # `text`, where it is already known
 
-    @cached_property
+    @property
     def text(self) -> Tensor:
-        return shared_engine().text(EDGE + self.phonemes + EDGE) if self.read is None else self.read
+        """Not a `cached_property`, whose one lock in Python 3.11 would make all lines wait for each other."""
+        if self.read is None:
+            object.__setattr__(self, "read", shared_engine().text(EDGE + self.phonemes + EDGE))
+        return cast(Tensor, self.read)
 
     @cached_property
     def prompts(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -24,13 +25,15 @@ BREATH = 11  # content frames around a full stop, under which no pause is heard 
 
 def speak(sentences: Iterable[Sentence], settings: Settings, haste: float = 1.0) -> Iterator[Take]:
     """`haste` multiplies the speed, and may take it past what a user can set."""
-    shared_engine()  # ahead of PyTorch, which spares a first use its memory
+    engine = shared_engine()  # ahead of PyTorch, which spares a first use its memory
     from studio.crew import side_by_side
+    from studio.lockstep import in_step
 
     def made(spoken: Pass) -> list[Take]:
         return list(_pieces(spoken, settings, settings.speed * haste))
 
-    for pieces in side_by_side(made, passes(sentences)):
+    each = in_step if engine.way == "batches" else partial(side_by_side, wide=settings.engine == "full")
+    for pieces in each(made, passes(sentences)):
         yield from pieces
 
 

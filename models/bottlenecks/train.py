@@ -102,7 +102,7 @@ def probe(engine: Engine, plan: Plan) -> None:
 def main() -> None:
     options = arguments(__doc__, minutes=5).parse_args()
     torch.manual_seed(options.seed)
-    engine = Engine(shared_engine().device, exact=True, differentiable=True)
+    engine = Engine(shared_engine().device, exact=True, way="gradients")
     layers = engine.trunk.named_modules(prefix="trunk")
     moments = {name: Moments(layer) for name, layer in layers if ".conv" in name}
     until, seconds = time.monotonic() + 60 * options.minutes, 0.0

@@ -30,7 +30,7 @@ class Difference(NamedTuple):
 @once
 def open_engine() -> Engine:
     """A second copy of the backbone, which gradients can pass through."""
-    return Engine(shared_engine().device, differentiable=True)
+    return Engine(shared_engine().device, way="gradients")
 
 
 def pieces(sound: Sound, plan: Plan) -> dict[str, np.ndarray]:
@@ -53,7 +53,7 @@ def halved(frames: Tensor) -> Tensor:
 
 def rendered_bands(batch: dict[str, Tensor], timbre: Tensor, engine: Engine | None = None) -> Tensor:
     engine = engine or open_engine()
-    with autocast(engine.device) if engine.differentiable else nullcontext():
+    with autocast(engine.device) if engine.way == "gradients" else nullcontext():
         features = engine.trunk(batch["content"], batch["planned_f0"], batch["energy"], timbre)
         return engine.bands(features, timbre, batch["planned_f0"], batch["bridged_f0"])[0]
 

@@ -61,7 +61,7 @@ def compiled(net: Net, *methods: str, **patterns: str) -> Net:
         if re.search(pattern, name) and sum(weight.numel() for weight in layer.parameters(False)) > FEW
     }
     standing = nn.Module()
-    for method in methods or ["forward"]:
+    for method in methods:
         setattr(standing, method, Compiled(getattr(net, method), roundings))
     return cast(Net, standing)
 

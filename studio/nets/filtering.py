@@ -1,7 +1,7 @@
 """Sound from three sources, through filters that change every frame. It is differentiable."""
 
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 import torch
@@ -29,7 +29,7 @@ def sources(turns: np.ndarray, random: np.random.Generator) -> np.ndarray:
     distance, period = phase[near] * period[near], period[near]
     taper = np.cos(np.pi / 2 * distance / np.minimum(period / 2, PULSE_REACH)) ** 2
     pulses[near] += PULSE_BAND * np.sinc(PULSE_BAND * distance) * taper * np.sqrt(period)
-    random.standard_normal(dtype=np.float32, out=waves[1:])
+    waves[1:] = (random.random(waves[1:].shape, np.float32) - 0.5) * 12**0.5
     puffs *= 1.91 * np.square(np.square(np.cos(np.pi * phase)))
     return waves
 
@@ -42,9 +42,8 @@ def _tables(device: torch.device) -> list[Tensor]:
     return [torch.tensor(table, dtype=torch.float32, device=device) for table in tables]
 
 
-def _rung(run: tuple[Tensor, ...]) -> Tensor:
+def _rung(pieces: Tensor, log_gains: Tensor, phase: Tensor) -> Tensor:
     """Pieces of the sources, each two hops long, through their filters: (batch, frames, SPAN, hop)."""
-    pieces, log_gains, phase = run
     to_bins, to_phase, window = _tables(phase.device)
     log_gains = log_gains.unflatten(-1, (-1, BANDS))
     angle = torch.cat([(2 * log_gains).logsumexp(2) / 2, phase], dim=-1) @ to_phase
@@ -53,15 +52,19 @@ def _rung(run: tuple[Tensor, ...]) -> Tensor:
     return rung.unflatten(-1, (SPAN, ENVELOPE_HOP))
 
 
+def _in_turn(*parts: Callable[[], Tensor]) -> list[Tensor]:
+    return [part() for part in parts]
+
+
 def filtered(
-    sources: Tensor, log_gains: Tensor, phase: Tensor, each: Callable[..., Iterable[Tensor]] = map
+    sources: Tensor, log_gains: Tensor, phase: Tensor, work: Callable[..., list[Tensor]] = _in_turn
 ) -> Tensor:
-    """Filter (batch, 3, samples) of sources, and add up the pieces. `each` maps over runs of frames."""
+    """Filter (batch, 3, samples) of sources, and add up the pieces. `work` does the runs of frames."""
     hop, step = ENVELOPE_HOP, RUN if sources.is_cpu else phase.shape[1]
     pieces = F.pad(sources, (hop // 2, hop // 2)).unfold(-1, 2 * hop, hop).transpose(1, 2)
     runs = zip(*(frames.split(step, dim=1) for frames in (pieces, log_gains, phase)), strict=True)
     audio = sources.new_zeros(len(sources), phase.shape[1] + SPAN - 1, hop)
-    for number, rung in enumerate(each(_rung, runs)):
+    for number, rung in enumerate(work(*(partial(_rung, *run) for run in runs))):
         for late, part in enumerate(rung.unbind(2), 1):  # the lead has wrapped round to the end
             audio.narrow(1, number * step + late % SPAN, part.shape[1]).add_(part)
     return audio.flatten(1)[:, hop + hop // 2 :][:, : sources.shape[-1]]

@@ -7,7 +7,10 @@ from functools import partial
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.overrides import wrap_torch_function
+
+from studio.nets.padding import blanked, mean_over_time, real_frames
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {  # by oneDNN's names
     "none": lambda x: x,
@@ -48,7 +51,7 @@ def windows(x: Tensor, span: int) -> Tensor:
     """Each frame side by side with its neighbours."""
     if span == 1:
         return x
-    padded = F.pad(x, (0, 0, span // 2, span // 2))
+    padded = F.pad(blanked(x), (0, 0, span // 2, span // 2))
     return padded.unfold(1, span, 1).transpose(2, 3).flatten(2)
 
 
@@ -57,7 +60,7 @@ class Conv(nn.Conv1d):
 
     @fused
     def forward(self, x: Tensor) -> Tensor:
-        image = x.to(self.weight.dtype).contiguous().transpose(1, 2).unsqueeze(2)
+        image = blanked(x).to(self.weight.dtype).contiguous().transpose(1, 2).unsqueeze(2)
         padding = (0, int(self.padding[0]))
         stride, dilation = (1, self.stride[0]), (1, self.dilation[0])
         y = F.conv2d(image, self.weight.unsqueeze(2), self.bias, stride, padding, dilation, self.groups)
@@ -77,7 +80,7 @@ class Doubling(nn.ConvTranspose1d):
 
     def forward(self, x: Tensor, output_size: list[int] | None = None) -> Tensor:
         before, centre, after = self.weight.squeeze(1).T.contiguous()
-        between = torch.addcmul(x * after, F.pad(x[:, 1:], (0, 0, 0, 1)), before)
+        between = torch.addcmul(x * after, F.pad(blanked(x)[:, 1:], (0, 0, 0, 1)), before)
         return regrouped(torch.cat([x * centre, between], dim=-1), self.out_channels) + self.bias  # type: ignore[operator]
 
 
@@ -89,7 +92,11 @@ class Recurrent(nn.LSTM):
 
     @fused
     def forward(self, x: Tensor) -> Tensor:  # type: ignore[override]
-        return super().forward(x.to(next(self.parameters()).dtype))[0]
+        x, real = x.to(next(self.parameters()).dtype), real_frames(x)
+        if real is None:
+            return super().forward(x)[0]
+        steps = pack_padded_sequence(x, real.sum(1).cpu(), batch_first=True, enforce_sorted=False)
+        return pad_packed_sequence(super().forward(steps)[0], batch_first=True)[0]
 
 
 @fused
@@ -120,6 +127,8 @@ def spread(x: Tensor, length: int) -> Tensor:
 @fused
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None = None) -> Tensor:
     """Multi-head attention. The mask (batch, 1 or heads, 1 or queries, keys) is boolean, or is added."""
+    if (real := real_frames(key)) is not None:
+        mask = real[:, None, None]
     query, key, value = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (query, key, value))
     return F.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
 
@@ -141,8 +150,8 @@ class AdaptiveNorm(nn.Module):
         if not self.over_time:
             return torch.addcmul(shift, F.layer_norm(x, x.shape[-1:]), 1 + scale)
         # Not `batch_norm`, whose sums, and so the take, would change with the number of threads.
-        centred = x - x.mean(1, keepdim=True, dtype=torch.float32)
-        gain = (centred.square().mean(1, keepdim=True) + 1e-5).rsqrt() * (1 + scale)
+        centred = x - mean_over_time(x)
+        gain = (mean_over_time(centred.square()) + 1e-5).rsqrt() * (1 + scale)
         return torch.addcmul(shift.float(), centred, gain).to(x.dtype)
 
 

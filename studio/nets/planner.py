@@ -70,9 +70,13 @@ class Planner(nn.Module):
         """The chance that each token lasts 1, 2, ... 50 content frames or more. Their sum is its duration."""
         return self.duration_output(self.duration_lstm(beside(phrasing, style)).float()).sigmoid()
 
+    def course(self, phrasing_frames: Tensor, style: Tensor) -> Tensor:
+        """What `f0` and `energy` both read."""
+        return self.contour_lstm(beside(phrasing_frames, style))
+
     def contours(self, phrasing_frames: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
         """F0 in hertz (near zero where unvoiced) and energy, two values a content frame."""
-        x = self.contour_lstm(beside(phrasing_frames, style))
+        x = self.course(phrasing_frames, style)
         return self.f0(x, style), self.energy(x, style)
 
 

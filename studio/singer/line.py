@@ -40,7 +40,7 @@ def spoken_line(phrase: Phrase, voice: Voice, feeling: Feeling = ()) -> Line:
     aloud = tuple(part for part in feeling if part[0] != "whisper")
     plan = Directed(voice, symbols, (aloud,), speed=SPEAKING_RATE).plan()
     plan = _on_a_level(plan, [note.pitch for note in phrase.notes])
-    envelope, _ = engine.envelope(plan)
+    envelope, _ = engine.envelope(plan, whole=True)
     vowels = find_vowels(envelope, plan.heard[tokens[:, 1:3]] * ENVELOPE_RATE)
     return Line(plan, tokens, envelope, vowels, sounding_span(audible_frames(envelope.power), plan))
 
