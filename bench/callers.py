@@ -16,7 +16,7 @@ import httpx
 import numpy as np
 import soundfile
 
-from bench.common import lines
+from bench.common import gigabytes, lines
 from studio.library import BUILT_IN
 from studio.ui.shelves import bytes_in
 
@@ -32,25 +32,24 @@ class Server:
     """Its use of the machine is read from Linux's /proc."""
 
     def __init__(self, process: int, address: str, folder: Path) -> None:
-        self._about, self.address, self._folder = Path(f"/proc/{process}"), address, folder
+        self._process, self.address, self._folder = process, address, folder
 
     @property
-    def megabytes(self) -> float:
-        return int((self._about / "status").read_text().split("VmRSS:")[1].split()[0]) * 1024 / 1e6
-
-    @property
-    def threads(self) -> int:
-        return len(list((self._about / "task").iterdir()))
+    def memory(self) -> float:
+        """Gigabytes."""
+        return gigabytes(self._process, "VmRSS")
 
     @property
     def processor_seconds(self) -> float:
-        return sum(map(int, (self._about / "stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+        ticks = Path(f"/proc/{self._process}/stat").read_text().split()[13:15]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
     @property
-    def files(self) -> tuple[int, float]:
-        """How many are temporary, and their megabytes."""
-        paths = [Path(parent, name) for parent, _, names in os.walk(self._folder) for name in names]
-        return len(paths), bytes_in(paths) / 1e6
+    def temporary_megabytes(self) -> float:
+        return (
+            bytes_in([Path(parent, name) for parent, _, names in os.walk(self._folder) for name in names])
+            / 1e6
+        )
 
 
 @contextmanager

@@ -1,19 +1,19 @@
-"""Cloned speech: how like its speaker, how clean, how clear and how fast."""
+"""Cloned speech: how like its speaker, how clean and how clear."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 import studio
-from bench.common import lines, remembered, row, table
-from bench.judges import distill_mos, error_rate, p808_mos, speaker_embedding, transcribe_joined
+from bench.common import Figure, lines, listed
+from bench.judges import distill_mos, english_heard, error_rate, p808_mos, speaker_embedding
 from bench.speakers import CORPORA, Speaker, cloned, dev_speakers, likeness
 from studio.grid import SAMPLE_RATE
 
 EACH = 5  # sentences for each speaker
+Clips = dict[Speaker, list[np.ndarray]]
 
 
 def _sentences(number: int) -> list[str]:
@@ -21,90 +21,64 @@ def _sentences(number: int) -> list[str]:
     return [whole[(EACH * number + index) % len(whole)] for index in range(EACH)]
 
 
-def _compare(
-    name: str,
-    speakers: list[Speaker],
-    voice_of: Callable[[Speaker], studio.Voice],
-    seconds: float = 10,
-    fully: bool = False,
-) -> None:
-    """Only `fully` is it transcribed, and told apart by corpus."""
-    scores: dict[Speaker, list[list[float]]] = {}
-    said, heard = {}, {}
-    for number, speaker in enumerate(speakers):
-        said[speaker] = _sentences(number)
-        clips = [studio.say(text, voice_of(speaker)).audio for text in said[speaker]]
-        scores[speaker] = []
-        for clip in clips:
-            embedding = speaker_embedding(clip, SAMPLE_RATE)
-            nearest = max(speakers, key=lambda other: likeness(embedding, other, seconds))
-            second = p808_mos(clip, SAMPLE_RATE) if fully else 0
-            scores[speaker].append(
-                [
-                    *likeness(embedding, speaker, seconds),
-                    nearest is speaker,
-                    distill_mos(clip, SAMPLE_RATE),
-                    second,
-                ]
-            )
-        if fully:
-            heard[speaker] = remembered(
-                "words", clips, lambda audio: transcribe_joined(audio, SAMPLE_RATE, "en")
-            )[0]
-    for corpus in [None, *CORPORA.values()] if fully else [None]:
-        group = [one for one in speakers if corpus in (None, one.corpus)]
-        centre, each, right, mos, second = np.mean([scores[one] for one in group], axis=(0, 1))
-        words = (
-            error_rate([" ".join(said[one]) for one in group], [heard[one] for one in group], "en")
-            if fully
-            else 0
-        )
-        last = [f"{second:.2f}", f"{words:.1%}"] if fully else ["", ""]
-        row(corpus or name, len(group), f"{centre:.3f}", f"{each:.3f}", f"{right:.0%}", f"{mos:.2f}", *last)
+def _spoken(speakers: list[Speaker], voice_of: Callable[[Speaker], studio.Voice]) -> Clips:
+    return {
+        speaker: [studio.say(text, voice_of(speaker)).audio for text in _sentences(number)]
+        for number, speaker in enumerate(speakers)
+    }
 
 
-def _seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
-    began = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - began
+def _scores(clips: Clips, seconds: float = 10) -> np.ndarray:
+    """(speakers, 4): SECS, the same clip by clip, the share nearest the right speaker, and DistillMOS."""
+
+    def judged(clip: np.ndarray, speaker: Speaker) -> list[float]:
+        embedding = speaker_embedding(clip, SAMPLE_RATE)
+        nearest = max(clips, key=lambda other: likeness(embedding, other, seconds))
+        return [*likeness(embedding, speaker, seconds), nearest is speaker, distill_mos(clip, SAMPLE_RATE)]
+
+    return np.mean([[judged(clip, speaker) for clip in own] for speaker, own in clips.items()], axis=1)
 
 
-def times(data: Path) -> None:
-    speaker, text = (
-        max(dev_speakers(data), key=lambda one: len(one.reference(30))),
-        " ".join(lines("en")[:20]),
+def _summary(scores: np.ndarray) -> str:
+    centre, each, right, mos = scores.mean(axis=0)
+    return f"{centre:.3f} ({each:.3f}), {right:.0%}, {mos:.2f}"
+
+
+def _by_default(speakers: list[Speaker]) -> Iterator[Figure]:
+    clips = _spoken(speakers, cloned)
+    scores, styled = _scores(clips), _scores(_spoken(speakers, lambda one: replace(cloned(one), prompts=())))
+    yield Figure(
+        "From 10 s: SECS (clip by clip), nearest the right speaker, DistillMOS",
+        _summary(scores),
+        f"The style without its prompt {_summary(styled)}",
     )
-    voices = studio.find_voice("wren"), cloned(speaker)
-    table("Work, warm", "Time")
-    for seconds in (3, 10, 30):
-        instant, fitted = (
-            _seconds(studio.clone, (speaker.reference(seconds), SAMPLE_RATE), fit=fit)
-            for fit in (False, True)
+    groups = [[n for n, one in enumerate(speakers) if one.corpus == corpus] for corpus in CORPORA.values()]
+    for corpus, group in zip(CORPORA.values(), groups, strict=True):
+        yield Figure(f"Of those, {len(group)} speakers of {corpus}", _summary(scores[group]))
+    groups.insert(0, list(range(len(speakers))))
+    p808 = np.array([[p808_mos(clip, SAMPLE_RATE) for clip in own] for own in clips.values()])
+    heard = [english_heard(own) for own in clips.values()]
+    errors = (
+        error_rate(
+            [" ".join(_sentences(number)) for number in group], [heard[number] for number in group], "en"
         )
-        row(f"Cloning from {seconds} s: instant, and fitted", f"{instant:.1f} and {fitted:.1f} s")
-    plain, own = (studio.say(text, voice).duration / _seconds(studio.say, text, voice) for voice in voices)
-    row("Speech in a cloned voice", f"{own / plain:.0%} of a built-in voice's speed")
-    source = np.concatenate([one.reference(20) for one in dev_speakers(data)[2:5]])
-    work = _seconds(studio.convert, (source, SAMPLE_RATE), voices[1])
-    row("Converting a minute into a cloned voice", f"{len(source) / SAMPLE_RATE / work:.0f} times real time")
+        for group in groups
+    )
+    yield Figure(
+        "From 10 s, all and by corpus: P.808; WER",
+        f"{listed((p808[group].mean() for group in groups), '.2f')}; {listed(errors, '.1%')}",
+    )
 
 
-def run(data: Path) -> None:
+def run(data: Path) -> Iterator[Figure]:
     speakers = dev_speakers(data)
-    table(
-        "Clone",
-        "Speakers",
-        "SECS",
-        "SECS, clip by clip",
-        "Nearest the right speaker",
-        "DistillMOS",
-        "DNSMOS P.808",
-        "WER",
+    yield from _by_default(speakers)
+    yield Figure(
+        "From 10 s, instant", _summary(_scores(_spoken(speakers, lambda one: cloned(one, fit=False))))
     )
-    _compare("From 10 s (the default)", speakers, cloned, fully=True)
-    _compare("From 3 s", speakers, lambda one: cloned(one, 3))
+    yield Figure("From 3 s", _summary(_scores(_spoken(speakers, lambda one: cloned(one, 3)))))
     ample = [one for one in speakers if len(one.reference(30)) > 25 * SAMPLE_RATE]
-    _compare("From 30 s", ample, lambda one: cloned(one, 30), 30)
-    _compare("From 10 s, the same speakers", ample, cloned, 30)
-    _compare("From 10 s, instant", speakers, lambda one: cloned(one, fit=False))
-    _compare("From 10 s, the style alone", speakers, lambda one: replace(cloned(one), prompts=()))
+    long, short = (
+        _summary(_scores(_spoken(ample, way), 30)) for way in (lambda one: cloned(one, 30), cloned)
+    )
+    yield Figure(f"From 30 s, {len(ample)} speakers", long, f"The same from 10 s {short}")

@@ -1,10 +1,13 @@
-"""What the benchmarks share: their sentences, their tables, and a memory for the judges' scores."""
+"""What the benchmarks share: their sentences, their rows, a clock, and a memory for the judges' scores."""
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,18 +15,51 @@ TEXTS = Path(__file__).with_name("texts")
 SCORES = Path(__file__).parent.parent / "work" / "scores"
 
 
+class Figure(NamedTuple):
+    """A row of the table of quality, less its area."""
+
+    measure: str
+    ours: str
+    beside: str = ""
+
+
+class Timing(NamedTuple):
+    """A row of the table of speed."""
+
+    work: str
+    python: str = ""
+    http: str = ""
+    page: str = ""
+    command: str = ""
+    cold: str = ""
+    beside: str = ""
+
+
 def lines(name: str) -> list[str]:
     return (TEXTS / f"{name}.txt").read_text(encoding="utf-8").splitlines()
 
 
-def table(*header: str) -> None:
-    print()
-    row(*header)
-    print("|---" * len(header) + "|")
+def listed(values: Iterable[float], *forms: str) -> str:
+    """Each value in its own format, or all in the one."""
+    return ", ".join(map(format, values, cycle(forms)))
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+def timed(work: Callable[..., object], *arguments: object, **options: object) -> float:
+    began = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - began
+
+
+def gigabytes(process: int | str, measure: str) -> float:
+    """Of memory, on Linux."""
+    return int(Path(f"/proc/{process}/status").read_text().split(f"{measure}:")[1].split()[0]) * 1024 / 1e9
+
+
+def melisma(*arguments: object) -> None:
+    """The command, in this process."""
+    from studio.cli import app
+
+    app(list(map(str, arguments)), standalone_mode=False)
 
 
 def remembered(
@@ -34,5 +70,7 @@ def remembered(
     path = SCORES / f"{name}-{digest}.json"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(judge(clips)))
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_text(json.dumps(judge(clips)))
+        draft.replace(path)
     return json.loads(path.read_text())

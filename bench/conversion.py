@@ -1,13 +1,15 @@
-"""Conversion between the dev speakers, and the listener on its own."""
+"""Conversion between the dev speakers, and what each part of the flow decoder is worth."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import studio
-from bench.common import remembered, row, table
+from bench.common import Figure, remembered
 from bench.judges import distill_mos, error_rate, praat_pitch, speaker_embedding, transcribe
 from bench.speakers import CORPORA, Speaker, cloned, dev_speakers, likeness
 from models.corpus import recording
@@ -49,28 +51,29 @@ def _errors(texts: list[str], clips: list[np.ndarray], language: str = "en") -> 
     )
 
 
-def _pitches(
-    source: np.ndarray, result: np.ndarray, highest: float = 600, cleaned: bool = False
-) -> np.ndarray:
-    """(2, frames) where Praat hears a voice in both. `cleaned` drops leaps of 10 semitones or more."""
-    both = np.stack(
-        [
-            praat_pitch(clip[: min(len(source), len(result))], SAMPLE_RATE, highest)[1]
-            for clip in (source, result)
-        ]
-    )
-    return both[
-        :, (np.abs(both - np.nanmedian(both, axis=1, keepdims=True)) < (10 if cleaned else 99)).all(axis=0)
-    ]
+def _pitches(source: np.ndarray, result: np.ndarray, highest: float = 600) -> np.ndarray:
+    """(2, frames)"""
+    length = min(len(source), len(result))
+    return np.stack([praat_pitch(clip[:length], SAMPLE_RATE, highest)[1] for clip in (source, result)])
+
+
+def _voiced(pitches: np.ndarray, leap: float = np.inf) -> np.ndarray:
+    """Where Praat hears a voice in both, less than `leap` semitones from its median."""
+    return pitches[:, (np.abs(pitches - np.nanmedian(pitches, axis=1, keepdims=True)) < leap).all(axis=0)]
+
+
+@cache
+def _prompt_embedding(speaker: Speaker) -> np.ndarray:
+    return speaker_embedding(speaker.reference(), SAMPLE_RATE)
 
 
 def _likenesses(pairs: list[Pair], clips: list[np.ndarray]) -> np.ndarray:
+    """(pairs, 5): SECS to the target, the same clip by clip, to the prompt, to the source, and DistillMOS."""
     scores = []
     for (source, _, target), clip in zip(pairs, clips, strict=True):
         embedding = speaker_embedding(clip, SAMPLE_RATE)
-        scores.append(
-            [*likeness(embedding, target), likeness(embedding, source)[0], distill_mos(clip, SAMPLE_RATE)]
-        )
+        others = embedding @ _prompt_embedding(target), likeness(embedding, source)[0]
+        scores.append([*likeness(embedding, target), *others, distill_mos(clip, SAMPLE_RATE)])
     return np.array(scores)
 
 
@@ -81,40 +84,34 @@ def _converted(pairs: list[Pair], change: Any = lambda voice: voice, **options: 
     ]
 
 
-def _speech(pairs: list[Pair]) -> None:
+def _beside_source(measure: str, converted: float, source: float) -> Figure:
+    return Figure(measure, f"{converted:.1%}", f"The source {source:.1%}")
+
+
+def _speech(pairs: list[Pair]) -> Iterator[Figure]:
     sources, clips = [source.clips[clip] for source, clip, _ in pairs], _converted(pairs)
-    prompts = {
-        target: speaker_embedding(target.reference(), SAMPLE_RATE) for target in {pair[2] for pair in pairs}
-    }
-    extras = [
-        [
-            speaker_embedding(clip, SAMPLE_RATE) @ prompts[target],
-            *(np.corrcoef(_pitches(source, clip, 600, cleaned))[0, 1] for cleaned in (False, True)),
-        ]
-        for (*_, target), source, clip in zip(pairs, sources, clips, strict=True)
-    ]
-    scores = np.column_stack([_likenesses(pairs, clips), extras])
-    table(
-        "Pairs",
-        "Count",
-        "SECS to target",
-        "Clip by clip",
-        "To source",
-        "DistillMOS",
-        "SECS to the prompt",
-        "Log-F0 correlation",
-        "Without Praat's leaps",
-    )
+    scores, accented = _likenesses(pairs, clips), CORPORA["vctk"]
     groups = {
-        "All": [True] * len(pairs),
-        "Across sexes": [source.sex != target.sex for source, _, target in pairs],
-    }
-    groups |= {
-        f"To {corpus}": [target.corpus == corpus for _, _, target in pairs] for corpus in CORPORA.values()
+        "pairs: SECS to the target (clip by clip), to the prompt, DistillMOS": [True] * len(pairs),
+        "of those, across sexes": [source.sex != target.sex for source, _, target in pairs],
+        f"of those, to {accented}": [target.corpus == accented for _, _, target in pairs],
     }
     for name, chosen in groups.items():
-        row(name, sum(chosen), *(f"{value:.3f}" for value in scores[chosen].mean(axis=0)))
-    table("Measure", "Converted", "Source")
+        centre, each, prompt, left, mos = scores[chosen].mean(axis=0)
+        ours = f"{centre:.3f} ({each:.3f}), {prompt:.3f}, {mos:.2f}"
+        yield Figure(f"{sum(chosen)} {name}", ours, f"SECS to the source {left:.3f}")
+    tunes = np.array(
+        [
+            [np.corrcoef(_voiced(both, leap))[0, 1] for leap in (10, np.inf)]
+            for both in map(_pitches, sources, clips)
+        ]
+    )
+    yield Figure(
+        "Log-F0 correlation of those three groups (with Praat's leaps)",
+        ", ".join("{:.2f} ({:.2f})".format(*tunes[chosen].mean(axis=0)) for chosen in groups.values()),
+    )
+    longest = max(abs(len(source) - len(clip)) for source, clip in zip(sources, clips, strict=True))
+    yield Figure("Largest difference in length", f"{1000 * longest / SAMPLE_RATE:.0f} ms")
     for corpus in CORPORA.values():
         order = sorted(
             (index for index, pair in enumerate(pairs) if pair[0].corpus == corpus),
@@ -122,18 +119,11 @@ def _speech(pairs: list[Pair]) -> None:
         )
         texts = [pairs[index][0].texts[pairs[index][1]] for index in order]
         words = sum(len(text.split()) for text in texts)
-        row(
-            f"WER, {words} words from {corpus}",
-            *(f"{_errors(texts, [side[index] for index in order]):.1%}" for side in (clips, sources)),
-        )
-    row(
-        "Largest difference in length",
-        f"{max(abs(len(a) - len(b)) for a, b in zip(sources, clips, strict=True)) / 24:.0f} ms",
-        "",
-    )
+        errors = (_errors(texts, [side[index] for index in order]) for side in (clips, sources))
+        yield _beside_source(f"WER, {words} words of {corpus}", *errors)
 
 
-def _other_sources(data: Path, speakers: list[Speaker]) -> None:
+def _other_sources(data: Path, speakers: list[Speaker]) -> Iterator[Figure]:
     rows = [
         one
         for one in rows_of(data / "speech" / "manifest.tsv")
@@ -144,26 +134,19 @@ def _other_sources(data: Path, speakers: list[Speaker]) -> None:
         studio.convert((clip, SAMPLE_RATE), cloned(speakers[index % len(speakers)])).audio
         for index, clip in enumerate(sources)
     ]
-    row(
-        "CER, Mandarin",
-        *(f"{_errors([one['text'] for one in rows], side, 'zh'):.1%}" for side in (clips, sources)),
-    )
+    errors = (_errors([one["text"] for one in rows], side, "zh") for side in (clips, sources))
+    yield _beside_source(f"CER, {len(rows)} Mandarin sentences", *errors)
     song = recording(data / "singing" / "vocadito" / "vocadito_1.opus")
-    apart = np.concatenate(
-        [
-            np.diff(_pitches(song, studio.convert((song, SAMPLE_RATE), cloned(one)).audio, 1200), axis=0)[0]
-            for one in speakers[:3]
-        ]
-    )
+    sung = (studio.convert((song, SAMPLE_RATE), cloned(one)).audio for one in speakers[:3])
+    apart = np.concatenate([np.diff(_voiced(_pitches(song, audio, 1200)), axis=0)[0] for audio in sung])
     cents = 100 * np.abs((apart + 6) % 12 - 6)
-    row(
-        "A sung source, octaves aside",
-        f"median {np.median(cents):.0f} cents; {np.mean(cents < 25):.0%} of frames within 25",
-        "",
+    yield Figure(
+        "Pitch of a sung source: median error, frames within 25 cents",
+        f"{np.median(cents):.0f} cents, {np.mean(cents < 25):.0%}",
     )
 
 
-def ablations(data: Path) -> None:
+def ablations(data: Path) -> Iterator[list[str]]:
     pairs = pairs_of(dev_speakers(data))[::3]
     blank = ((Prompt(np.zeros((1, 153), np.float16)), 1.0),)
     variants: dict[str, dict[str, Any]] = {
@@ -171,15 +154,14 @@ def ablations(data: Path) -> None:
         "No flow decoder: the style and the lookup": {"steps": 0},
         "No prompt": {"change": lambda voice: replace(voice, prompts=blank)},
     }
-    variants |= {f"{steps} steps": {"steps": steps} for steps in (1, 4, 16)}
-    table(f"{len(pairs)} pairs", "SECS to target", "Clip by clip", "To source", "DistillMOS")
+    variants |= {"1 step": {"steps": 1}, "4 steps": {"steps": 4}, "16 steps": {"steps": 16}}
+    yield ["", "SECS to target", "SECS to source", "DistillMOS"]
     for name, options in variants.items():
-        row(
-            name, *(f"{value:.3f}" for value in _likenesses(pairs, _converted(pairs, **options)).mean(axis=0))
-        )
+        target, _, _, source, mos = _likenesses(pairs, _converted(pairs, **options)).mean(axis=0)
+        yield [name, f"{target:.3f}", f"{source:.3f}", f"{mos:.2f}"]
 
 
-def run(data: Path) -> None:
+def run(data: Path) -> Iterator[Figure]:
     speakers = dev_speakers(data)
-    _speech(pairs_of(speakers))
-    _other_sources(data, speakers)
+    yield from _speech(pairs_of(speakers))
+    yield from _other_sources(data, speakers)

@@ -12,11 +12,10 @@ import numpy as np
 from safetensors.torch import load_file
 
 import studio
-from bench.common import SCORES, lines, remembered, row, table
+from bench.common import SCORES, Figure, lines, remembered
 from bench.emotion_judge import emotion_judge
-from bench.emotions import BUILT_IN
-from bench.judges import distill_mos, error_rate, praat_pitch, transcribe_joined, whisper_features
-from bench.speakers import cloned, dev_speakers
+from bench.emotions import english_voices
+from bench.judges import distill_mos, praat_pitch, whisper_features, word_errors
 from bench.timing import aligned
 from studio.emotion import MOODS
 from studio.grid import SAMPLE_RATE
@@ -27,6 +26,10 @@ from studio.settings import TRANSITIONS
 UNBIASED = SCORES.parent / "director-no-bias.safetensors"
 RATES = (0.5, 0.7, 0.85, 1.2, 1.5, 2.0)
 BESIDE = 0.04  # seconds either side of a boundary
+COLUMNS = (
+    *("Judge right", "Rate off by", "Other words change by", "WER", "DistillMOS"),
+    *("Pitch jump, semitones", "Spectrum jump, dB", "Work"),
+)
 Say = Callable[[str, studio.Voice | str], studio.Take]
 
 
@@ -113,48 +116,65 @@ def jumps(cases: list[Case], takes: list[studio.Take]) -> tuple[np.ndarray, np.n
     return np.nanmedian(found[0], axis=0), np.nanmedian(found[1], axis=0)
 
 
-def _wer(cases: list[Case], takes: list[studio.Take]) -> str:
-    clips = [take.audio for take in takes]
-    heard = remembered("words", clips, lambda audio: transcribe_joined(audio, SAMPLE_RATE, "en"))
-    return f"{error_rate([' '.join(case.text for case in cases)], [' '.join(heard)], 'en'):.1%}"
-
-
 def mean_mos(takes: list[studio.Take]) -> float:
     clips = [take.audio for take in takes]
     return np.mean(remembered("distilled", clips, lambda audio: [distill_mos(a, SAMPLE_RATE) for a in audio]))
 
 
-def _work(cases: list[Case], say: Say) -> float:
-    """Seconds for a second of audio, on lines of three segments."""
-    began = time.perf_counter()
-    seconds = sum(say(case.marked(), case.voice).duration for case in cases if len(case.moods) == 3)
-    return (time.perf_counter() - began) / seconds
+def _sound(cases: list[Case], takes: list[studio.Take]) -> list[str]:
+    """WER, DistillMOS, and the jumps of pitch and of the spectrum."""
+    errors = word_errors([case.text for case in cases], [take.audio for take in takes])
+    leaps = (f"{ours:.1f} ({others:.1f})" for ours, others in zip(*jumps(cases, takes), strict=True))
+    return [f"{errors:.1%}", f"{mean_mos(takes):.2f}", *leaps]
+
+
+def _directed(data: Path, cases: list[Case], say: Say) -> list[str]:
+    """A cell for each of COLUMNS. The work is for a second of audio, on the lines of three segments."""
+    takes, work, seconds = [], 0.0, 0.0
+    say(cases[0].marked(), cases[0].voice)  # to load its networks
+    for case in cases:
+        began = time.perf_counter()
+        takes.append(say(case.marked(), case.voice))
+        if len(case.moods) == 3:
+            work, seconds = work + time.perf_counter() - began, seconds + takes[-1].duration
+    rates = (f"{off.mean():.1%} ({np.quantile(off, 0.9):.1%})" for off in rate_errors(cases, takes, say).T)
+    named = emotions_named(data, cases, takes).mean()
+    return [f"{named:.0%}", *rates, *_sound(cases, takes), f"{1000 * work / seconds:.0f} ms"]
 
 
 def ways() -> Iterator[tuple[str, Say]]:
     """The last needs `python -m models.director.train DATA --no-bias` first."""
-    yield from ((name, partial(studio.say, transitions=name)) for name in reversed(TRANSITIONS))
+    yield from ((name.capitalize(), partial(studio.say, transitions=name)) for name in reversed(TRANSITIONS))
     if UNBIASED.exists():
         net = Director(biased=False)
         net.load_state_dict(load_file(UNBIASED))
         with patch.object(engine := shared_engine(), "director", net.to(engine.device)):
-            yield "student, with no bias", studio.say
+            yield "Student, with no bias", studio.say
 
 
-def run(data: Path) -> None:
-    cases = list(cases_of(lines("directed"), [*BUILT_IN, *map(cloned, dev_speakers(data)[::3])]))
-    table(
-        *("Transitions", "Judge right", "Rate off by: mean, 9th decile", "Other words", "WER", "DistillMOS"),
-        *("Pitch jump, st", "Spectrum jump, dB", "Work for a second of audio"),
-    )
-    plain = [studio.say(case.text, case.voice) for case in cases]
-    whole = [[studio.say(case.text, case.voice, emotion=mood) for mood in case.moods] for case in cases]
-    leaps = [f"{ours:.2f} ({others:.2f})" for ours, others in zip(*jumps(cases, plain), strict=True)]
-    row("Plain speech", "", "", "", _wer(cases, plain), f"{mean_mos(plain):.2f}", *leaps, "")
-    row("Whole lines", *[""] * 4, f"{mean_mos([take for own in whole for take in own]):.2f}", *[""] * 3)
+def ablations(data: Path) -> Iterator[list[str]]:
+    cases = list(cases_of(lines("directed"), english_voices(data)))
+    yield ["Transitions", *COLUMNS]
     for name, say in ways():
-        takes = [say(case.marked(), case.voice) for case in cases]
-        rates = (f"{off.mean():.1%}, {np.quantile(off, 0.9):.1%}" for off in rate_errors(cases, takes, say).T)
-        leaps = [f"{ours:.2f} ({others:.2f})" for ours, others in zip(*jumps(cases, takes), strict=True)]
-        heard = f"{emotions_named(data, cases, takes).mean():.0%}", *rates, _wer(cases, takes)
-        row(name, *heard, f"{mean_mos(takes):.2f}", *leaps, f"{1000 * _work(cases, say):.0f} ms")
+        yield [name, *_directed(data, cases, say)]
+
+
+def run(data: Path) -> Iterator[Figure]:
+    cases = list(cases_of(lines("directed"), english_voices(data)))
+    named, rate, others, errors, mos, pitch, spectrum, _ = _directed(data, cases, studio.say)
+    yield Figure("Segments whose emotion the judge names", named)
+    yield Figure("Rate off by, other words change by: mean (ninth decile)", f"{rate}, {others}")
+    plain = _sound(cases, [studio.say(case.text, case.voice) for case in cases])
+    whole = mean_mos(
+        [studio.say(case.text, case.voice, emotion=mood) for case in cases for mood in case.moods]
+    )
+    yield Figure(
+        "WER, DistillMOS",
+        f"{errors}, {mos}",
+        f"Plain speech {', '.join(plain[:2])}; whole lines in the same emotions {whole:.2f}",
+    )
+    yield Figure(
+        "Jump in semitones, in dB, where segments meet (between other words)",
+        f"{pitch}, {spectrum}",
+        f"Plain speech {', '.join(plain[2:])}",
+    )

@@ -2,11 +2,8 @@
 
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +14,7 @@ import soundfile
 
 import studio
 from bench.callers import Caller, serving
-from bench.common import lines, row, table
+from bench.common import Timing, lines, melisma, timed
 from bench.page import opened
 from bench.songs import tune
 from studio.grid import SAMPLE_RATE
@@ -25,7 +22,8 @@ from studio.score.model import Note, Score
 from studio.score.writing import write_score
 
 SIZES = ("word", "paragraph", "chapter")
-PARAGRAPHS = 5  # of speech, since one is over too soon to time well
+PARAGRAPHS = 3  # of speech, since one is over too soon to time well
+CHAPTER = 15  # lines, which last about a minute
 SECONDS = {"convert": (1, 20, 60), "clone": (3, 10, 30)}
 LYRICS = (1, 4, 12)  # lines
 TAGS = ("[happy]", "[sad]", "[angry]", "[neutral]")
@@ -41,6 +39,12 @@ class Order(NamedTuple):
         return "say" if self.given.suffix == ".txt" else self.job
 
     @property
+    def made(self) -> Path:
+        return self.given.with_name(
+            f"made-{self.given.stem}.{'safetensors' if self.job == 'clone' else 'wav'}"
+        )
+
+    @property
     def text(self) -> str:
         return self.given.read_text("utf-8")
 
@@ -53,7 +57,7 @@ def _texts(job: str) -> Iterator[tuple[str, str]]:
     opening = "[happy] " * (job == "emotion")
     yield from (("", opening + " ".join(said[:2])), (SIZES[0], opening + "Tomorrow."))
     yield from ((SIZES[1], opening + " ".join(said[at : at + 5])) for at in range(2, 2 + 5 * PARAGRAPHS, 5))
-    yield SIZES[2], opening + " ".join(said[2 + 5 * PARAGRAPHS :])
+    yield SIZES[2], opening + " ".join(said[-CHAPTER:])
 
 
 def orders(folder: Path) -> Iterator[Order]:
@@ -83,8 +87,7 @@ def _song(count: int, seed: int) -> Score:
 
 
 def _in_python(order: Order) -> object:
-    if order.job == "timeline":
-        return studio.Script(order.text, "wren").say()
+    """As HTTP and the command do it, for which a timeline is plain markup."""
     if order.verb == "say":
         return studio.say(order.text, "wren")
     return (
@@ -101,52 +104,57 @@ def _over_http(caller: Caller, order: Order) -> object:
     return caller.fetch(order.job, voice="wren", **{"score" if order.job == "sing" else "recording": file})
 
 
-def _by_command(order: Order) -> object:
-    output = order.given.with_name("made.safetensors" if order.job == "clone" else "made.wav")
-    output.unlink(missing_ok=True)
-    given = [*["--file"] * (order.verb == "say"), order.given, *["--voice", "wren"] * (order.job != "clone")]
-    command = [sys.executable, "-m", "studio", order.verb, *given, "-o", output]
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True)
+def _arguments(order: Order) -> list[str]:
+    given = [*["--file"] * (order.verb == "say"), order.given]
+    options = ["--overwrite"] if order.job == "clone" else ["--voice", "wren"]
+    if order.job == "sing":
+        options += ["--transpose", "1"]  # or it would remember the phrases that Python has just sung
+    return list(map(str, [order.verb, *given, *options, "-o", order.made]))
 
 
-def _timed(work: Callable[[Order], object], order: Order) -> float:
-    began = time.perf_counter()
-    work(order)
-    return time.perf_counter() - began
+def _times(order: Order, caller: Caller, visit: Callable[[str, Path], float]) -> list[float]:
+    """Seconds for Python as the page does it and as the others do, then HTTP, the page and the command."""
+    script = timed(lambda: studio.Script(order.text, "wren").say()) if order.job == "timeline" else 0
+    plain = timed(_in_python, order)
+    if (order.job, order.size) == (
+        "clone",
+        SIZES[2],
+    ):  # it is slow, and they add no more than to a shorter one
+        return [plain, plain, np.nan, np.nan, np.nan]
+    http, page = timed(_over_http, caller, order), visit(order.job, order.given)
+    return [script or plain, plain, http, page, timed(melisma, *_arguments(order))]
 
 
-@contextmanager
-def _http() -> Iterator[Callable[[Order], float]]:
-    with serving() as server:
-        caller = Caller(server.address, 0)
+def _row(alike: list[Order], times: np.ndarray) -> Timing:
+    middle = np.argsort(times[:, 0])[len(alike) // 2]
+    order, (seconds, plain) = alike[middle], times[middle, :2]
+    sound = soundfile.info(order.given if order.given.suffix == ".wav" else order.made).duration
+    shares = np.median(times[:, 2:] / times[:, [1, 0, 1]], axis=0) - 1
+    http, page, command = ("" if np.isnan(share) else f"{round(100 * share):+}%" for share in shares)
+    cold = beside = ""
+    if order.size == SIZES[1]:
+        started = [sys.executable, "-m", "studio", *_arguments(order)]
+        cold = f"{timed(subprocess.run, started, check=True, capture_output=True):.1f} s"
+    if order.job == "timeline":
+        beside = f"As plain markup {plain:.2f} s"
+    if order.job == "clone":
+        beside = f"Instant {timed(studio.clone, order.given, fit=False):.2f} s"
+    work = (
+        f"Clone, from {sound:.0f} s" if order.job == "clone" else f"{order.job.capitalize()}, {sound:.0f} s"
+    )
+    return Timing(work, f"{seconds:.2f} s, {sound / seconds:.1f}×", http, page, command, cold, beside)
+
+
+def run() -> Iterator[Timing]:
+    """The warm interfaces take each order in turn, so that they meet the same machine.
+
+    The API and the page have a server each, since a server remembers what it has sung.
+    """
+    with TemporaryDirectory() as folder, serving() as api, serving() as site, opened(site.address) as page:
+        caller = Caller(api.address, 0)
         caller.voice = "wren"
-        yield partial(_timed, partial(_over_http, caller))
-
-
-def _seconds(order: Order) -> float:
-    """Of the sound that is made, or that a clone is made from."""
-    if order.given.suffix == ".wav":
-        return soundfile.info(order.given).duration
-    return soundfile.info(order.given.with_name("made.wav")).duration
-
-
-def run() -> None:
-    """The warm interfaces take each order in turn, so that they meet the same machine."""
-    table("Job", "Size", "Sound, s", "Python, s", "HTTP", "Page", "Command, from cold, s")
-    with TemporaryDirectory() as folder, _http() as http, serving() as server, opened(server.address) as page:
-        ways = partial(_timed, _in_python), http, lambda order: page.timed(order.job, order.given)
-        for (job, size), group in groupby(orders(Path(folder)), lambda order: order[:2]):
+        for (_, size), group in groupby(orders(Path(folder)), lambda order: order[:2]):
             alike = list(group)
-            times = np.array([[way(order) for way in ways] for order in alike])
+            times = np.array([_times(order, caller, page.timed) for order in alike])
             if size:
-                middle = np.argsort(times[:, 0])[len(alike) // 2]
-                added = (f"{share:+.0%}" for share in np.median(times / times[:, :1], axis=0)[1:] - 1)
-                cold = _timed(_by_command, alike[middle])
-                row(
-                    job,
-                    size,
-                    f"{_seconds(alike[middle]):.0f}",
-                    f"{times[middle, 0]:.2f}",
-                    *added,
-                    f"{cold:.1f}",
-                )
+                yield _row(alike, times)

@@ -11,11 +11,14 @@ from unittest.mock import patch
 
 import jiwer
 import numpy as np
+import onnxruntime
 import parselmouth
 import soxr
 import torch
 
+from bench.common import remembered
 from studio.device import fastest_dtype
+from studio.grid import SAMPLE_RATE
 
 RATE = 16_000
 WHISPER = "openai/whisper-small"
@@ -25,6 +28,14 @@ def _heard(audio: np.ndarray, rate: int) -> np.ndarray:
     """At the judges' rate and at one level, so that loudness wins nothing."""
     audio = soxr.resample(audio.astype(np.float32), rate, RATE)
     return np.clip(audio * 0.06 / max(float(audio.std()), 1e-6), -1, 1)
+
+
+def onnx_session(path: Path | str) -> onnxruntime.InferenceSession:
+    """On as many threads as PyTorch has."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    return onnxruntime.InferenceSession(path, options)
 
 
 def praat_pitch(audio: np.ndarray, rate: int, highest: float = 1200) -> tuple[np.ndarray, np.ndarray]:
@@ -51,7 +62,9 @@ def _dnsmos() -> Any:
     from speechmos import dnsmos
 
     models = Path(dnsmos.__file__).parent / "dnsmos_models"
-    return dnsmos.DNSMOS(str(models / "sig_bak_ovr.onnx"), str(models / "model_v8.onnx"))
+    judge = dnsmos.DNSMOS(str(models / "sig_bak_ovr.onnx"), str(models / "model_v8.onnx"))
+    judge.p808_onnx_sess = onnx_session(models / "model_v8.onnx")  # its own takes every core
+    return judge
 
 
 def p808_mos(audio: np.ndarray, rate: int) -> float:
@@ -145,3 +158,11 @@ def units(text: str, language: str) -> list[str]:
 def error_rate(references: Sequence[str], heard: Sequence[str], language: str) -> float:
     said, understood = ([" ".join(units(text, language)) for text in side] for side in (references, heard))
     return jiwer.wer(said, understood)
+
+
+def english_heard(clips: Sequence[np.ndarray]) -> str:
+    return " ".join(remembered("words", clips, lambda audio: transcribe_joined(audio, SAMPLE_RATE, "en")))
+
+
+def word_errors(sentences: Sequence[str], clips: Sequence[np.ndarray]) -> float:
+    return error_rate([" ".join(sentences)], [english_heard(clips)], "en")

@@ -1,12 +1,12 @@
 """How well each language is understood, in its default voice."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 import studio
-from bench.common import lines, remembered, row, table
+from bench.common import Figure, lines, remembered
 from bench.judges import error_rate, transcribe, transcribe_joined
 from studio.grid import SAMPLE_RATE
 from studio.text.languages import locale
@@ -35,10 +35,8 @@ LOANWORDS = {
 }
 
 
-def _hear(
-    sentences: list[str], code: str, hearing: Callable[..., list[str]] = transcribe_joined
-) -> list[str]:
-    clips = [studio.say(sentence, language=code).audio for sentence in sentences]
+def _hear(takes: list[studio.Take], code: str, hearing: Callable[..., list[str]]) -> list[str]:
+    clips = [take.audio for take in takes]
     return remembered(f"{code}-{hearing.__name__}", clips, lambda clips: hearing(clips, SAMPLE_RATE, code))
 
 
@@ -52,20 +50,18 @@ def _numbers_in_words(text: str, code: str) -> str:
     return text
 
 
-def _language_row(code: str) -> None:
+def _errors(code: str) -> str:
     said = lines(code[:2])[:SENTENCES]
-    reference, heard = (
-        " ".join(_numbers_in_words(text, code) for text in side) for side in (said, _hear(said, code))
-    )
-    measure = "CER" if code in BY_CHARACTER else "WER"
-    row(LANGUAGES[code], len(said), measure, f"{error_rate([reference], [heard], code):.1%}")
+    heard = _hear([studio.say(sentence, language=code) for sentence in said], code, transcribe_joined)
+    reference, found = (" ".join(_numbers_in_words(text, code) for text in side) for side in (said, heard))
+    return f"{code} {error_rate([reference], [found], code):.1%}"
 
 
 def _was_heard(word: str, transcript: str) -> bool:
     return any(spelling in transcript.lower() for spelling in (word, *LOANWORDS.get(word, "").split()))
 
 
-def _mixed_rows() -> None:
+def _mixed() -> Figure:
     """Whisper respells an English word in its sentence's script, so it also hears the words cut out."""
     rows = [line.split("\t") for line in lines("mixed")]
     in_place, cut_out = [], []
@@ -80,14 +76,15 @@ def _mixed_rows() -> None:
             [np.concatenate([np.pad(clip, SAMPLE_RATE // 3) for clip in clips])], SAMPLE_RATE, "en"
         )
         cut_out += [word.text.lower() in re.findall("[a-z]+", alone.lower()) for _, word in english]
-        for sentence, transcript in zip(said, _hear(said, code, transcribe), strict=True):
+        for sentence, transcript in zip(said, _hear(takes, code, transcribe), strict=True):
             in_place += [_was_heard(word, transcript) for word in re.findall("[a-z]+", sentence.lower())]
-    for how, hits in (("heard as English when cut out", cut_out), ("spelled as usual in place", in_place)):
-        row("Mixed", len(rows), f"Of {len(hits)} English words, {how}", f"{np.mean(hits):.1%}")
+    return Figure(
+        f"{len(cut_out)} English words in other scripts' sentences: heard cut out, in place",
+        f"{np.mean(cut_out):.0%}, {np.mean(in_place):.0%}",
+    )
 
 
-def run() -> None:
-    table("Language", "Sentences", "Measure", "Result")
-    for code in LANGUAGES:
-        _language_row(code)
-    _mixed_rows()
+def run() -> Iterator[Figure]:
+    yield Figure("WER", ", ".join(_errors(code) for code in LANGUAGES if code not in BY_CHARACTER))
+    yield Figure("CER", ", ".join(map(_errors, BY_CHARACTER)))
+    yield _mixed()

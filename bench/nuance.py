@@ -1,6 +1,7 @@
 """How near each singer comes to a real one, on ten PJS songs that no model was trained on."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.signal import butter, sosfiltfilt
 from scipy.stats import wasserstein_distance
 
 import studio
-from bench.common import row, table
+from bench.common import Figure
 from bench.judges import praat_pitch
 from models.singer.songs import HELD_OUT, song
 from studio.grid import SAMPLE_RATE
@@ -17,6 +18,7 @@ from studio.singer.rendition import SINGERS
 
 VOICELESS = "カキクケコサシスセソタチツテトパピプペポ"
 VIBRATO = butter(2, (4, 8), "bandpass", fs=200, output="sos")
+DIGITS = {"Scoop, cents": 0, "Vibrato, cents": 0, "Swell, dB": 1, "Voiceless consonant, ms": 0}
 
 
 def habits(audio: np.ndarray, score: Score) -> dict[str, list[float]]:
@@ -41,20 +43,22 @@ def habits(audio: np.ndarray, score: Score) -> dict[str, list[float]]:
     return found
 
 
-def compare(data: Path, paths: list[str]) -> None:
+def run(data: Path) -> Iterator[Figure]:
     values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for path in paths:
+    for path in HELD_OUT:
         real = song(data / "singing" / path)
         takes = {singer: studio.sing(real.score, "ren", singer=singer).audio for singer in SINGERS}
         for singer, audio in ({"real": real.audio} | takes).items():
             for habit, measured in habits(audio, real.score).items():
                 values[habit][singer] += measured
-    table("Mean ± deviation (Wasserstein distance from the singer)", "Notes", "The singer", *SINGERS)
-    for habit, sung in values.items():
-        spreads = {singer: f"{np.mean(one):.1f} ± {np.std(one):.1f}" for singer, one in sung.items()}
-        apart = (f"{spreads[one]} ({wasserstein_distance(sung[one], sung['real']):.2f})" for one in SINGERS)
-        row(habit, len(sung["real"]), spreads["real"], *apart)
-
-
-def run(data: Path) -> None:
-    compare(data, HELD_OUT)
+    for habit, digits in DIGITS.items():
+        sung = values[habit]
+        spreads = {
+            singer: f"{np.mean(one):.{digits}f} ± {np.std(one):.{digits}f}" for singer, one in sung.items()
+        }
+        learned, rules = (
+            f"{spreads[one]} ({wasserstein_distance(sung[one], sung['real']):.{digits}f})" for one in SINGERS
+        )
+        yield Figure(
+            f"{habit}, {len(sung['real'])} notes", learned, f"The singer {spreads['real']}; `rules` {rules}"
+        )

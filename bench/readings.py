@@ -1,5 +1,6 @@
 """Style diffusion: how much readings vary from seed to seed, at what cost, and whether they suit the text."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import studio
-from bench.common import lines, row, table
+from bench.common import Figure, lines
 from bench.judges import distill_mos, praat_pitch, speaker_embedding
 from models.corpus import table as rows_of
 from models.diffusion.train import HELD_OUT_TEXTS
@@ -26,29 +27,30 @@ def _delivery(take: studio.Take) -> list[float]:
     return [np.nanmedian(pitch), np.nanstd(pitch), np.log(take.duration), treble]
 
 
-def run(data: Path) -> None:
-    table(
-        "Voice, 20 seeds",
-        "CV of duration",
-        "CV of mean F0",
-        "DistillMOS (fixed style)",
-        "SECS to the fixed style",
+def _varied(voice: str, text: str) -> np.ndarray:
+    """Coefficients of variation of duration and F0, DistillMOS, that of the fixed style, and SECS to it."""
+    fixed, *clips = (studio.say(text, voice, seed=seed).audio for seed in range(SEEDS + 1))
+    lengths = [len(clip) for clip in clips]
+    f0 = [np.nanmean(2 ** (praat_pitch(clip, SAMPLE_RATE, 600)[1] / 12)) for clip in clips]
+    alike = [speaker_embedding(clip, SAMPLE_RATE) for clip in clips] @ speaker_embedding(fixed, SAMPLE_RATE)
+    plain, *scores = (distill_mos(clip, SAMPLE_RATE) for clip in (fixed, *clips))
+    spreads = [np.std(values) / np.mean(values) for values in (lengths, f0)]
+    return np.array([*spreads, np.mean(scores), plain, alike.mean()])
+
+
+def run(data: Path) -> Iterator[Figure]:
+    long = (line for line in lines("en") if len(line.split()) > 9)
+    varied = np.array(list(map(_varied, VOICES, long)))
+    mean, least = varied.mean(axis=0), varied.min(axis=0)
+    yield Figure(
+        "Variation of duration, of F0: mean of 3 voices (least)",
+        f"{mean[0]:.3f} ({least[0]:.3f}), {mean[1]:.3f} ({least[1]:.3f})",
     )
-    for voice, text in zip(VOICES, (line for line in lines("en") if len(line.split()) > 9), strict=False):
-        fixed, *clips = (studio.say(text, voice, seed=seed).audio for seed in range(SEEDS + 1))
-        lengths = [len(clip) for clip in clips]
-        f0 = [np.nanmean(2 ** (praat_pitch(clip, SAMPLE_RATE, 600)[1] / 12)) for clip in clips]
-        alike = np.mean(
-            [speaker_embedding(clip, SAMPLE_RATE) for clip in clips] @ speaker_embedding(fixed, SAMPLE_RATE)
-        )
-        plain, *scores = (distill_mos(clip, SAMPLE_RATE) for clip in (fixed, *clips))
-        mos = f"{np.mean(scores):.2f} ({plain:.2f})"
-        row(
-            voice,
-            *(f"{np.std(values) / np.mean(values):.3f}" for values in (lengths, f0)),
-            mos,
-            f"{alike:.3f}",
-        )
+    yield Figure(
+        "DistillMOS, SECS to the fixed style: mean (worst)",
+        f"{mean[2]:.2f} ({least[2]:.2f}), {mean[4]:.3f} ({least[4]:.3f})",
+        f"Fixed style {mean[3]:.2f} ({least[3]:.2f})",
+    )
 
     unseen = [
         one for one in rows_of(data / "text" / "emotion.tsv")[:HELD_OUT_TEXTS] if 20 < len(one["text"]) < 110
@@ -66,8 +68,10 @@ def run(data: Path) -> None:
             for one in texts
         ]
     )
-    table(f"{len(texts)} unseen happy, sad and angry sentences", "Told apart by pitch, pace and brightness")
-    for name, measures in (("The fixed style", fixed), ("Style diffusion", drawn)):
-        judge = make_pipeline(StandardScaler(), LogisticRegression())
-        right = cross_val_score(judge, np.column_stack([measures, pace]), [one["label"] for one in texts])
-        row(name, f"{right.mean():.0%}")
+    judge, labels = make_pipeline(StandardScaler(), LogisticRegression()), [one["label"] for one in texts]
+    ours, plain = (
+        cross_val_score(judge, np.column_stack([one, pace]), labels).mean() for one in (drawn, fixed)
+    )
+    yield Figure(
+        f"Mood of {len(texts)} comments, told from the delivery", f"{ours:.0%}", f"Fixed style {plain:.0%}"
+    )

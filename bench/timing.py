@@ -1,6 +1,7 @@
 """Word times and pauses, measured on the rendered sound."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -12,8 +13,8 @@ import torch
 from torchaudio.functional import forced_align, merge_tokens
 
 import studio
-from bench.common import lines, row, table
-from bench.quality import VOICES
+from bench.common import Figure, lines
+from bench.speech import VOICES
 from studio.device import fastest_dtype
 from studio.text.ipa import VOWELS
 
@@ -66,20 +67,22 @@ def silence_at_pause(take: studio.Take, dbfs: float) -> float:
     return sounding[sounding > middle][0] - sounding[sounding < middle][-1] + 0.005
 
 
-def run() -> None:
+def _off(errors: np.ndarray) -> str:
+    return f"{1000 * np.abs(errors).mean():.0f} ms ({1000 * errors.mean():+.0f})"
+
+
+def run() -> Iterator[Figure]:
     takes = [
         studio.say(text, VOICES[(i + j) % 8], "en") for i, text in enumerate(lines("en")) for j in (0, 4)
     ]
     errors = np.concatenate(
         [[(word.start, word.end) for word in take.words] - aligned(take) for take in takes]
     )
-    table("Word times", "Words", "Mean absolute error", "Mean signed error")
-    for name, column in {
-        "Starts, against CTC alignment": errors[:, 0],
-        "Ends, against CTC alignment": errors[:, 1],
-        "Starts, against the onset of voice": np.concatenate(list(map(voicing_errors, takes))),
-    }.items():
-        row(name, len(column), f"{1000 * np.abs(column).mean():.0f} ms", f"{1000 * column.mean():+.0f} ms")
+    yield Figure(
+        f"Starts, ends of {len(errors)} words, from CTC: error (signed)", ", ".join(map(_off, errors.T))
+    )
+    onsets = np.concatenate(list(map(voicing_errors, takes)))
+    yield Figure(f"Starts of {len(onsets)} words, from the onset of voice", _off(onsets))
 
     paused = []
     for i, text in enumerate(lines("en")[:30]):
@@ -88,7 +91,11 @@ def run() -> None:
         if i % 3 == 0:
             marked = f"{text} [pause:{asked}s] {lines('en')[i + 1]}"
         paused.append((studio.say(marked, VOICES[i % 8], "en"), asked))
-    table("Silence against 30 pauses asked for", "Mean absolute error", "Worst")
-    for dbfs in (-40, -50, -60):
-        misses = 1000 * np.abs([silence_at_pause(take, dbfs) - asked for take, asked in paused])
-        row(f"Under {dbfs} dBFS", f"{misses.mean():.0f} ms", f"{misses.max():.0f} ms")
+    misses = (
+        1000 * np.abs([silence_at_pause(take, dbfs) - asked for take, asked in paused])
+        for dbfs in (-40, -50, -60)
+    )
+    yield Figure(
+        "Pauses, as silence under -40, -50, -60 dBFS: error (worst)",
+        ", ".join(f"{one.mean():.0f} ms ({one.max():.0f})" for one in misses),
+    )
