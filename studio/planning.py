@@ -10,6 +10,8 @@ from torch import Tensor
 
 from studio.emoting import prompt
 from studio.emotion import Feeling
+from studio.grid import PITCH
+from studio.lifting import lifts
 from studio.loading import shared_engine
 from studio.plan import EDGE, Plan
 from studio.voice import Voice
@@ -51,7 +53,9 @@ class Directed:
     def changes(self, felt: np.ndarray) -> np.ndarray:
         """Of the voice's manner."""
         engine = shared_engine()
-        return self.change + engine.emotions.manner(engine.tensor(felt[:, :-1]))[0].cpu().numpy()
+        changes = engine.emotions.manner(engine.tensor(felt[:, :-1]))[0].cpu().numpy()
+        changes[:, PITCH] += lifts(self.voice, felt[:, :-1])
+        return self.change + changes
 
     def manners(self, felt: np.ndarray) -> np.ndarray:
         return (self.voice.manner(len(self.phonemes)) + self.changes(felt)).astype(np.float32)
