@@ -25,6 +25,7 @@ from studio.emotion import feeling_of
 from studio.errors import InputError
 from studio.ui.desks import Desks
 from studio.ui.shelves import bytes_under
+from studio.ui.voices import greeting_wav
 from studio.ui.warmup import Warmup
 from studio.work import AT_ONCE, BUSY, Job, report
 
@@ -69,6 +70,18 @@ def running(steps, number):
             job.stop()
         for job in jobs:
             job.join()
+
+
+def test_a_greeting_takes_a_turn_and_is_refused_when_the_studio_is_full(warmup, monkeypatch):
+    def say(text, voice):
+        threads.append(threading.current_thread().name)
+        return made_up(["Hello"])
+
+    threads, voice = [], studio.find_voice("wren")
+    monkeypatch.setattr(studio, "say", say)
+    assert greeting_wav(warmup, voice).startswith(b"RIFF") and threads == ["melisma-worker"]
+    with running(yielding, work.MOST_JOBS), pytest.raises(InputError, match=BUSY):
+        greeting_wav(warmup, voice)
 
 
 @pytest.mark.parametrize("endless", [yielding, reporting])

@@ -67,7 +67,7 @@ class ConvertTab:
         self.steps = gr.Slider(1, MOST_STEPS, 1, step=1, label="Steps", info=info)
 
     def _preview(self, values: Values) -> Values:
-        return {self.preview: preview_of(values[self.voice] or "")}
+        return {self.preview: preview_of(self._warmup, values[self.voice] or "")}
 
     def _example(self, _: Values, request: gr.Request) -> Values:
         desk = self._desks.of(request.session_hash, TAB)

@@ -80,8 +80,8 @@ def export(shelf: TheShelf, name: Name) -> Response:
 
 
 @router.post("/greeting")
-def greet(name: Name) -> Response:
-    return Response(greeting_wav(named_voice(name)), media_type="audio/wav")
+def greet(request: Request, name: Name) -> Response:
+    return Response(greeting_wav(request.app.state.warmup, named_voice(name)), media_type="audio/wav")
 
 
 @router.get("/map")
@@ -90,5 +90,5 @@ def layout() -> dict[str, Any]:
 
 
 @router.post("/map")
-def sound_of(point: Annotated[int, Body(embed=True)]) -> Response:
-    return Response(greeting_wav(atlas.voice_at(point)), media_type="audio/wav")
+def sound_of(request: Request, point: Annotated[int, Body(embed=True)]) -> Response:
+    return Response(greeting_wav(request.app.state.warmup, atlas.voice_at(point)), media_type="audio/wav")

@@ -116,7 +116,8 @@ class SingTab:
         return {self.player: news(desk=desk.token), self.score: news(how=options)}
 
     def _preview(self, values: Values, event: gr.EventData) -> Values:
-        return {self.voices.preview: preview_of(self.voices.recipe(values, event.text, event.language))}
+        recipe = self.voices.recipe(values, event.text, event.language)
+        return {self.voices.preview: preview_of(self._warmup, recipe)}
 
     def _suggest(self, values: Values, event: gr.EventData) -> Values:
         """A mistake waits for Sing, since the score may be half made."""

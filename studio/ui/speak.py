@@ -150,7 +150,7 @@ class SpeakTab:
 
     def _preview(self, values: Values, request: gr.Request) -> Values:
         recipe = self.voices.recipe(values, self.editor.source(values, request).text)
-        return {self.voices.preview: preview_of(recipe)}
+        return {self.voices.preview: preview_of(self._warmup, recipe)}
 
     def _read(self, values: Values, request: gr.Request, event: gr.EventData) -> Values:
         """A mistake shows in the view itself, since the text may be half typed."""

@@ -14,6 +14,7 @@ from studio.library import BUILT_IN, DEFAULTS, KOKORO, cached_voice, name_key, n
 from studio.text.reading import main_language
 from studio.text.script import LANGUAGES
 from studio.ui.examples import GREETINGS
+from studio.ui.warmup import Warmup
 from studio.ui.widgets import Notice, Values, news, widget
 from studio.voice import Voice
 
@@ -153,11 +154,12 @@ def greeting(voice: Voice) -> studio.Take:
     return studio.say(GREETINGS[voice.language], voice)
 
 
-def greeting_wav(voice: Voice) -> bytes:
-    take = greeting(voice)
+def greeting_wav(warmup: Warmup, voice: Voice) -> bytes:
+    take = warmup.in_turn("Speaking", lambda: greeting(voice))
     return wav_bytes(take.audio, take.sample_rate)
 
 
-def preview_of(recipe: str) -> Values:
+def preview_of(warmup: Warmup, recipe: str) -> Values:
     """The value for a preview button."""
-    return news(audio="data:audio/wav;base64," + base64.b64encode(greeting_wav(named_voice(recipe))).decode())
+    sound = greeting_wav(warmup, named_voice(recipe))
+    return news(audio="data:audio/wav;base64," + base64.b64encode(sound).decode())

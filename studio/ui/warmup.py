@@ -1,12 +1,16 @@
 """The models, loaded in the background while the page is already up."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import studio
 from studio import hub
 from studio.errors import InputError
-from studio.work import Job, Steps, admit
+from studio.work import BUSY, Job, Steps, admit, is_full
+
+Made = TypeVar("Made")
 
 
 class Warmup:
@@ -30,6 +34,21 @@ class Warmup:
             job.join(0.1)
         if job.error:
             raise InputError(job.error)
+
+    def in_turn(self, label: str, work: Callable[[], Made]) -> Made:
+        """Short work for a caller that waits for it."""
+        made: list[Made] = []
+
+        def steps() -> Steps:
+            yield from self.wait()
+            made.append(work())
+
+        if is_full():
+            raise InputError(BUSY)
+        (job := Job(label, steps())).join()
+        if job.error:
+            raise InputError(job.error)
+        return made[0]
 
     def status(self) -> dict[str, str]:
         job = self._job
