@@ -41,8 +41,9 @@ class Visitor:
         else:
             name = "Script" if job == "timeline" else "Text"
             page.get_by_role("textbox", name=name, exact=True).fill(given.read_text("utf-8"))
+        button = page.locator(".go:visible").element_handle()  # now, since the search would take a core
         page.wait_for_timeout(SETTLE)
-        self._tab, seconds = tab, page.locator(".go:visible").evaluate(CLICK)
+        self._tab, seconds = tab, button.evaluate(CLICK)
         page.wait_for_timeout(SETTLE)
         for pause in page.get_by_role("button", name="Pause", exact=True).all():
             pause.click()

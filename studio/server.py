@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import errno
+import gc
 import os
 import socket
 import sys
@@ -66,9 +67,15 @@ def _serve(host: str, port: int, password: str | None, folder: Path) -> None:
             **theme.launch_options(),
         )
         print(f"Melisma is open at {address} (Ctrl+C closes it)", flush=True)
-        warmup.start()
+        warmup.start().then(_settle)
         threading.Thread(target=_keep_trim, daemon=True).start()
         blocks.block_thread()
+
+
+def _settle() -> None:
+    """Or each full collection would stop every job for a fifth of a second, to look through the libraries."""
+    gc.collect()
+    gc.freeze()
 
 
 def _keep_trim() -> None:

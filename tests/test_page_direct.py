@@ -61,6 +61,20 @@ def test_it_opens_with_a_take_that_is_lit_and_measured(page, box):
     expect(page.locator("#timeline .now")).to_contain_text("morning")
 
 
+def test_no_key_reaches_a_control_before_its_widget_works(page):
+    held = []
+    page.route("**/direct-text.js", lambda route: held.append(route))
+    turn_to(page, "Direct")
+    expect(page.locator("#direct-text [data-mounting]")).to_have_attribute("inert", "")
+    page.evaluate("document.querySelector('#perform').addEventListener('click', () => (window.pressed = 1))")
+    page.locator("#perform").press("Enter")
+    assert not page.evaluate("window.pressed")
+    finish(page, lambda: [route.continue_() for route in held])
+    expect(page.locator("[data-mounting]")).to_have_count(0)
+    finish(page, lambda: page.locator("#perform").press("Enter"))
+    assert page.evaluate("window.pressed")
+
+
 def test_the_pointer_and_the_markup_follow_each_other(page, box):
     write(page, box, "It cost $25 <script> 今天很好。", 7)
     drag(page, "text", 1, 2)

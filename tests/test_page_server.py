@@ -21,9 +21,10 @@ from studio.singer.lyrics import syllables
 from studio.singing import song_settings
 from studio.take import Attention
 from studio.ui import desks as desks_module
-from studio.ui import history, jobs, routes, views
+from studio.ui import emote, history, jobs, routes, views
 from studio.ui.desks import KEPT_CLOSED, MOST_DESKS, Desks, visitor_known
 from studio.ui.examples import EXAMPLES, GREETINGS
+from studio.ui.reel import Reel
 from studio.ui.sources import Source
 from studio.ui.tunes import tunes
 from studio.ui.warmup import Warmup
@@ -50,6 +51,29 @@ def test_a_reel_gives_back_what_it_was_given(desks):
     assert kept.words == whole.words
     assert np.array_equal(kept.f0, whole.f0)
     np.testing.assert_allclose(kept.audio, whole.audio, atol=2**-16)
+
+
+def test_a_waveform_has_each_bars_peak(tmp_path):
+    reel = Reel(tmp_path, None, "clip")
+    assert reel.levels(2) == [0, 0]
+    reel.append_sound(np.array([0, 0.25, -1, 0.5, 0, 0]))
+    assert reel.levels(3) == [25, 100, 0]
+
+
+def test_a_neutral_take_is_made_again_only_if_it_may_differ(desks):
+    def compare(line, voice="wren"):
+        def pieces(label):
+            made.append(label)
+            yield made_up(["one"])
+
+        made, readings = [], {label: pieces(label) for label in (emote.NEUTRAL, "[sad]")}
+        list(emote._side_by_side(desk, Warmup(), readings, emote._origin(line, studio.find_voice(voice))))
+        assert [reel.label for reel in desk.trays["pair"] if reel.samples] == list(readings)
+        return len(made)
+
+    desk = desks.of("a", emote.TAB)
+    assert [compare("Hi."), compare("Hi."), compare("Ho."), compare("Ho.", "silas")] == [2, 1, 2, 2]
+    assert [compare("[voice:silas] Hi."), compare("[voice:silas] Hi.")] == [2, 2]
 
 
 def test_pages_and_stretches_cover_every_moment_and_every_word(desks):

@@ -25,6 +25,7 @@ export class Deck extends EventTarget {
   isResumed = false; // what it shows was begun before a reload, and is not played unasked
   isQuiet = false; // a new take has only just begun, and drawing it would slow its making
   #watches = 0;
+  #step = STEP;
   #frame = 0;
   #timer = 0;
   #pause = () => this.sound.pause();
@@ -119,7 +120,7 @@ export class Deck extends EventTarget {
   }
 
   async watch(desk = this.desk, isResumed = false) {
-    [this.desk, this.isResumed] = [desk, isResumed];
+    [this.desk, this.isResumed, this.#step] = [desk, isResumed, BUSY_STEP];
     const watch = ++this.#watches;
     const old = this.take?.name;
     let [state, wait] = [this.state, isResumed ? 0 : SOON];
@@ -132,6 +133,7 @@ export class Deck extends EventTarget {
       const inHand = this.sound.growing && this.sound.playing ? this.sound.length / RATE - this.sound.position : Infinity;
       wait = Math.max(0.05, Math.min(inHand / 2, PATIENT));
     } while (state.busy);
+    this.#step = STEP;
     if (wasBusy && state.job?.error) tell(state.job.error);
     document.dispatchEvent(new Event("melisma-made"));
     return !state.job?.error && !state.job?.stopped;
@@ -151,7 +153,7 @@ export class Deck extends EventTarget {
   #show(state, isOwn) {
     const isNew = state.take && state.take.name !== this.take?.name;
     this.state = state;
-    this.isQuiet = isNew && state.busy && !this.isResumed;
+    this.isQuiet = this.sound.isSparing = isNew && state.busy && !this.isResumed;
     this.sound.length = state.take?.samples ?? 0;
     this.sound.growing = state.busy && isOwn;
     if (isNew) {
@@ -169,7 +171,7 @@ export class Deck extends EventTarget {
     if (this.isQuiet && this.sound.playing) return;
     this.#frame = requestAnimationFrame(() => {
       this.dispatchEvent(new Event("move"));
-      if (this.sound.playing) this.#timer = setTimeout(() => this.#animate(), this.state.busy ? BUSY_STEP : STEP);
+      if (this.sound.playing) this.#timer = setTimeout(() => this.#animate(), this.#step);
     });
   }
 }

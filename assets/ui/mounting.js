@@ -7,6 +7,7 @@ const AT_ONCE = ["visit", "notice", "masthead"];
 
 export async function start(name, context) {
   const [{ mount }] = await Promise.all([import(`./${name}.js`), AT_ONCE.includes(name) || session]);
+  context.element.inert = false;
   mount(context);
   delete context.element.dataset.mounting;
   context.element.dataset.mounted = name;

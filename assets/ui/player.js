@@ -13,7 +13,7 @@ export function mount({ element, onValue }) {
   transport(part(".transport"), deck);
   work(part(".work"), deck, summary);
   if (deck.tab === "convert") part(".captions").remove();
-  retakes(part, deck, transcript(part(".transcript"), deck));
+  if (deck.tab !== "direct") retakes(part, deck, transcript(part(".transcript"), deck));
   downloads(part, deck);
   part(".send-on").onclick = () => sendOn(deck.desk, deck.take);
   deck.on("state", () => showState(part, deck.state));

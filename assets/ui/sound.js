@@ -21,6 +21,7 @@ document.addEventListener("keydown", wake, true);
 export class Sound {
   length = 0; // samples that the server has
   growing = false;
+  isSparing = false; // it fetches no more than it needs to begin
   playing = false;
   #next = 0; // the first sample not yet scheduled
   #run = null; // where the present unbroken stretch began: { sample, time }
@@ -64,7 +65,7 @@ export class Sound {
   }
 
   fill = inTurn(async () => {
-    while (this.playing && this.#next < this.length && this.#next - this.position * RATE < AHEAD) {
+    while (this.playing && this.#next < this.length && this.#next - this.position * RATE < (this.isSparing ? BLOCK / 2 : AHEAD)) {
       const moves = this.#moves;
       const bytes = await this.read(this.#next, BLOCK);
       if (moves !== this.#moves) continue;

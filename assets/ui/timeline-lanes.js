@@ -82,8 +82,8 @@ export class Lanes {
 
   // The last sentence that is known may have grown since.
   #load = inTurn(async () => {
-    const { take, desk } = this.deck;
-    if (!take) return;
+    const { take, desk, isQuiet } = this.deck;
+    if (!take || (isQuiet && !(this.#wanted?.isHeld && take.sentences > this.#wanted.sentence))) return;
     if (take.name !== this.#timed.name) this.#timed = { name: take.name, sentences: [] };
     const timed = this.#timed;
     while (timed.samples !== take.samples) {
@@ -93,13 +93,17 @@ export class Lanes {
       timed.sentences.splice(first, Infinity, ...more);
       if (timed.sentences.length >= take.sentences || more.length < 2) timed.samples = take.samples;
     }
+    this.#release(timed);
     this.draw();
-    const sentence = this.#wanted?.isHeld && timed.sentences[this.#wanted.sentence];
+  });
+
+  #release({ sentences }) {
+    const sentence = this.#wanted?.isHeld && sentences[this.#wanted.sentence];
     if (!sentence) return;
     this.#wanted = null;
     this.deck.sound.seek(sentence.words[0].start - 2 * LEAD);
     if (!this.deck.state.job?.stopped) this.deck.play();
-  });
+  }
 
   #showChoice() {
     const chosen = new Set(script.chosen);
@@ -173,7 +177,9 @@ function block(word, before, time) {
   node.style.setProperty("--width", `${Math.round(seconds * SECOND)}px`);
   node.dataset.paint = paintOf(word);
   node.role = "option";
-  node.title = node.ariaLabel = [written, ...told].filter(Boolean).join(", ");
+  node.title = [written, ...told].filter(Boolean).join(", ");
+  for (const drawing of node.children) drawing.ariaHidden = true;
+  node.append(make("span", "unseen", node.title));
   return node;
 }
 

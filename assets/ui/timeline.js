@@ -67,7 +67,7 @@ function commands(part) {
     [part(".undo").disabled, part(".redo").disabled] = [!script.past.length, !script.future.length];
     for (const name of [".lanes", ".paints", ".inspector", ".suggest"]) part(name).inert = Boolean(script.problem);
   });
-  script.on("choose", () => (part(".said").textContent = part(".words .focus")?.ariaLabel ?? ""));
+  script.on("choose", () => (part(".said").textContent = part(".words .focus")?.title ?? ""));
 }
 
 const open = telling(async (file, largest, trigger) => {

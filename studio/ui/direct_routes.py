@@ -81,7 +81,7 @@ def _view(script: Script) -> Json:
 
 def _keys(words: Sequence[Word]) -> Json:
     """By which a script's sentence is found in a take: its words, and how they were directed."""
-    told = [(word.phonemes, word.pause, asdict(word.delivery)) for word in words]
+    told = [(word.phonemes, word.pause, vars(word.delivery)) for word in words]
     return {"said": _hash([word.text for word in words]), "told": _hash(told)}
 
 

@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 
 import gradio as gr
-import numpy as np
 import soundfile
 
 import studio
 from studio.audio.input import Recording
 from studio.emotion import EMOTIONS, MOODS, STRONGEST, TOKEN_NAMES, Feeling
 from studio.library import DEFAULTS, named_voice
+from studio.script.places import Places
 from studio.ui import clips, drafts, feelings, sending, takes
 from studio.ui.desks import Desk, Desks, Reference
 from studio.ui.examples import TO_FEEL
@@ -18,10 +18,18 @@ from studio.ui.reel import LONGEST_TEXT, Reel
 from studio.ui.voices import voice_list
 from studio.ui.warmup import Warmup
 from studio.ui.widgets import Notice, Values, announce, bench, go_button, news, widget
+from studio.voice import Voice
 from studio.work import Steps, report
 
 TAB = "emotion"
 FIRST = {"happy": 1.0}
+NEUTRAL = "Neutral"
+
+
+class _Reading(Reel):
+    def __init__(self, desk: Desk, label: str, origin: object) -> None:
+        super().__init__(desk.folder, None, "clip", label)
+        self.origin = origin
 
 
 class EmotionTab:
@@ -72,11 +80,12 @@ class EmotionTab:
         """The widget asks for the first pair itself, which is not played."""
         desk, voice = self._desks.of(request.session_hash, TAB), named_voice(values[self.voice] or "")
         feeling, _ = feelings.within_limit(self._strengths(values))
+        line = values[self.line] or ""
         readings = {
-            label: studio.stream(values[self.line] or "", voice, emotion=dict(one))
-            for label, one in [("Neutral", ()), (feelings.markup(feeling), feeling)]
+            label: studio.stream(line, voice, emotion=dict(one))
+            for label, one in [(NEUTRAL, ()), (feelings.markup(feeling), feeling)]
         }
-        steps = _side_by_side(desk, self._warmup, readings)
+        steps = _side_by_side(desk, self._warmup, readings, _origin(line, voice))
         if is_asked := event.target is self.button:
             steps = _remembered(desk, steps, f"{feelings.markup(feeling)} {values[self.line]}", voice.name)
         desk.start("Speaking", steps)
@@ -125,14 +134,25 @@ def _view(feeling: Feeling, reference: Reference | None) -> dict[str, object]:
     }
 
 
-def _side_by_side(desk: Desk, warmup: Warmup, readings: Mapping[str, Iterable[studio.Take]]) -> Steps:
-    """The old pair gives way only to a whole new one."""
+def _origin(line: str, voice: Voice) -> object:
+    """Equal for lines whose neutral takes are the same. A name in a tag may come to mean another voice."""
+    if len(line) > LONGEST_TEXT or any(one.tag.name == "voice" for one in Places(line).tags):
+        return object()
+    return line, voice.identity
+
+
+def _side_by_side(
+    desk: Desk, warmup: Warmup, readings: Mapping[str, Iterable[studio.Take]], origin: object
+) -> Steps:
+    """The old pair gives way only to a whole new one, and lends it a neutral take that would be the same."""
     yield from warmup.wait()
-    openings: dict[str, np.ndarray] = {}
+    alike = [old for old in desk.trays.get("pair", []) if isinstance(old, _Reading) and old.origin == origin]
+    openings = {old.label: old.audio(0, old.samples) for old in alike if old.label == NEUTRAL}
     for label, pieces in readings.items():
-        openings[label] = yield from takes.opening(pieces, len(openings) / len(readings))
+        if label not in openings:
+            openings[label] = yield from takes.opening(pieces, len(openings) / len(readings))
     desk.check_room()
-    reels = [Reel(desk.folder, None, "clip", label) for label in openings]
+    reels = [_Reading(desk, label, origin) for label in openings]
     for reel, audio in zip(reels, openings.values(), strict=True):
         reel.append_sound(audio)
     desk.fill("pair", reels)

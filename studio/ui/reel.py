@@ -8,7 +8,6 @@ import threading
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
@@ -41,7 +40,7 @@ Kind = Literal["speech", "dub", "song", "conversion", "clip"]
 
 
 def _as_json(word: TimedWord) -> str:
-    return json.dumps(vars(word) | {"delivery": asdict(word.delivery), "plan": None})
+    return json.dumps(vars(word) | {"delivery": vars(word.delivery), "plan": None})
 
 
 def _from_json(text: str) -> TimedWord:
@@ -135,8 +134,13 @@ class Reel:
     def levels(self, bars: int) -> list[int]:
         """The waveform, as peaks from 0 to 100. A long take is sampled, so the cost is bounded."""
         width = self.samples / bars
-        glimpses = (self.audio(int(bar * width), min(_GLIMPSE, int(width))) for bar in range(bars))
-        return [round(100 * float(np.abs(glimpse).max(initial=0))) for glimpse in glimpses]
+        glimpses = np.zeros((bars, min(_GLIMPSE, int(width))), "<i2")
+        with self._open(), (self.folder / "audio").open("rb", buffering=0) as file:
+            for bar, glimpse in enumerate(glimpses):
+                file.seek(2 * int(bar * width))
+                file.readinto(glimpse.data)
+        peaks = np.maximum(glimpses.max(1, initial=0), -glimpses.min(1, initial=0).astype(int))
+        return np.rint(100 * peaks / FULL_SCALE).astype(int).tolist()
 
     def sentence_at(self, seconds: float) -> int:
         """The last one to have begun, or else the first."""

@@ -15,6 +15,11 @@ _NO_STOPWATCH = r"""<script>{
     const request = requestAnimationFrame, stopwatch = /^\(\)=>\{.{1,20}performance\.now\(\)-.{1,20}\/1e3\),/;
     window.requestAnimationFrame = (step) => (stopwatch.test(step) ? 0 : request(step));
 }</script>"""
+# The style sheet holds these buttons from the pointer until the widgets work. This holds them from the keys.
+_HOLD = """<script>addEventListener("click", (event) => {
+    const button = event.target.closest?.(".go, .open-history");
+    if (button && getComputedStyle(button).pointerEvents === "none") event.stopImmediatePropagation();
+}, true)</script>"""
 _COLOURS = {
     "ink": "body_text_color accordion_text_color button_secondary_text_color "
     "button_secondary_text_color_hover",
@@ -36,7 +41,7 @@ class _EarlyScript(Extension):
     """Gradio adds `head` only after its own scripts have run."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        return source.replace("<head>", f"<head>{{% raw %}}{_NO_STOPWATCH}{{% endraw %}}", 1)
+        return source.replace("<head>", f"<head>{{% raw %}}{_NO_STOPWATCH}{_HOLD}{{% endraw %}}", 1)
 
 
 def launch_options() -> dict[str, Any]:

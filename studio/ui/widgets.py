@@ -32,7 +32,7 @@ def widget(name: str, prefix: str = "", value: Any = None, kept: bool = False) -
     A widget that is on the page twice needs a `prefix` for its id.
     """
     script = f"""
-        element.dataset.mounting = "";
+        [element.dataset.mounting, element.inert] = ["", true];
         const initial = JSON.parse(JSON.stringify(props.value ?? null));
         import(new URL("{PREFIX}/ui/mounting.js", document.baseURI)).then(({{ start }}) => {{
             const onValue = (show) => {{
