@@ -3,6 +3,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 import torch
 
 import studio
-from studio.crew import free_threads, shared_out, side_by_side
+from studio.crew import at_once, free_threads, side_by_side
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +31,8 @@ def test_two_items_are_made_at_once_on_a_core_each_and_come_back_in_order():
         return number, caller.get(), torch.get_num_threads()
 
     assert list(side_by_side(make, range(8))) == [(number, "Mia", 1) for number in range(8)]
-    assert list(side_by_side(lambda _: torch.get_num_threads(), [0])) == [2]
+    for wide, threads in ((False, 1), (True, 2)):
+        assert list(side_by_side(lambda _: torch.get_num_threads(), [0], wide)) == [threads]
     later = []
     (thread := threading.Thread(target=lambda: later.append(torch.get_num_threads()))).start()
     thread.join()
@@ -39,7 +41,7 @@ def test_two_items_are_made_at_once_on_a_core_each_and_come_back_in_order():
 
 def test_a_lone_item_takes_one_core_while_another_is_being_made():
     def lone():
-        return next(side_by_side(lambda _: (torch.get_num_threads(), free_threads()), [0]))
+        return next(side_by_side(lambda _: (torch.get_num_threads(), free_threads()), [0], wide=True))
 
     with ThreadPoolExecutor() as other:
         assert list(side_by_side(lambda _: other.submit(lone).result(), [0])) == [(1, 1)]
@@ -74,7 +76,7 @@ def test_the_parts_of_a_lone_item_are_shared_out_and_come_back_in_order():
             together.wait()
         return number
 
-    assert list(shared_out(make, range(6))) == list(range(6))
+    assert at_once(*(partial(make, number) for number in range(6))) == list(range(6))
 
 
 def test_it_runs_only_a_little_ahead():

@@ -76,6 +76,16 @@ def test_no_emotion_sharpens_the_treble_that_its_corpus_lacks(plain, emotion):
     assert change[:, SPEECH_BANDS:].max() < 1e-4 and change.max() > 0.5
 
 
+@pytest.mark.parametrize("voice", ["wren", "seoyeon", "silas"])
+def test_happy_and_angry_lift_a_high_voice_as_they_do_a_low_one(voice):
+    plain, happy, angry = (
+        12 * np.log2(median_pitch(studio.say(LINE, voice, "en", emotion).audio))
+        for emotion in (None, "happy", "angry")
+    )
+    assert 2.5 < happy - plain < 7.5
+    assert 2 < angry - plain < 7.5
+
+
 def test_a_whisper_has_no_pitch_and_keeps_its_timing(plain):
     take = studio.say(LINE, "silas", emotion="whisper")
     assert not take.f0.any() and take.duration == pytest.approx(plain.duration, abs=0.1)

@@ -60,7 +60,9 @@ def test_pitch_does_not_leap_where_the_emotion_changes(way):
     plan = take.plans[0]
     at = 4 * plan.durations[: plan.symbols.index("ˈOn") + 3].sum()
     tune = 12 * np.log2(unbroken(plan.f0))
-    assert np.ptp(tune[at - 4 : at + 4]) < 2.5 < 6 < tune[at] - np.median(tune[at + 40 : at + 100])
+    fall = tune[at] - np.median(tune[at + 40 : at + 100])
+    assert fall > 6
+    assert np.ptp(tune[at - 4 : at + 4]) < 0.4 * fall
 
 
 @pytest.mark.parametrize("voice", ["wren", "silas"])

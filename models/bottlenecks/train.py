@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from models.head.train import audibility
 from models.teacher import ENGLISH, FOREIGN, Styles, built_in, phonemes_from
 from models.training import arguments
-from studio.cloner.distance import rendered_bands
+from studio.cloner.distance import planned, rendered_bands
 from studio.cloner.voices import style_encoders
 from studio.emoting import embedding
 from studio.emotion import MOODS, feeling_of
@@ -86,16 +86,8 @@ def plans(data: Path, random: np.random.Generator) -> Iterator[Plan]:
 
 def probe(engine: Engine, plan: Plan) -> None:
     """Send noise back from the Envelope, scaled by how well each band is heard."""
-    bands = rendered_bands(
-        {
-            "content": engine.tensor(plan.content),
-            "planned_f0": engine.tensor(plan.f0),
-            "bridged_f0": engine.tensor(unbroken(plan.f0)),
-            "energy": engine.tensor(plan.energy),
-        },
-        engine.tensor(plan.style[:, TIMBRE]),
-        engine,
-    )
+    batch = {name: engine.tensor(array) for name, array in planned(plan).items()}
+    bands = rendered_bands(batch, engine.tensor(plan.style[:, TIMBRE]), engine)
     bands.backward(audibility(bands.detach()).sqrt() * torch.randn_like(bands))
 
 

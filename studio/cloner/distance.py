@@ -33,17 +33,17 @@ def open_engine() -> Engine:
     return Engine(shared_engine().device, way="gradients")
 
 
+def planned(plan: Plan) -> dict[str, np.ndarray]:
+    """What `rendered` needs, with as many rows of each as its frame rate gives."""
+    f0 = {"planned_f0": plan.f0, "bridged_f0": unbroken(plan.f0)}
+    return f0 | {"content": plan.content, "energy": plan.energy}
+
+
 def pieces(sound: Sound, plan: Plan) -> dict[str, np.ndarray]:
-    """What `rendered` and `difference` need, with as many rows of each as its frame rate gives."""
+    """Also what `difference` needs."""
     heard = total(torch.from_numpy(sound["bands"])).numpy()
-    return {
-        "content": plan.content,
-        "planned_f0": plan.f0,
-        "bridged_f0": unbroken(plan.f0),
-        "energy": plan.energy,
-        "heard": heard,
-        "room": np.quantile(heard, 0.05, axis=0, keepdims=True).astype(np.float32),
-    }
+    room = np.quantile(heard, 0.05, axis=0, keepdims=True).astype(np.float32)
+    return planned(plan) | {"heard": heard, "room": room}
 
 
 def halved(frames: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from studio.graphs.tracing import Symbol, rule
-from studio.nets.layers import AdaptiveNorm, Conv, Dense, Halving, Recurrent, spread
+from studio.nets.layers import ACTIVATIONS, AdaptiveNorm, Conv, Dense, Halving, Recurrent, spread
 
 WEIGHT_STEPS = 63  # seven bits: with eight, processors that lack VNNI overflow their 16-bit sums
 GATES = [0, 3, 1, 2]  # PyTorch's, in ONNX's order
@@ -28,9 +28,9 @@ def _places(x: Symbol) -> Symbol:
 
 
 @rule("pad")
-def _pad(x: Symbol, pad: tuple[int, ...], mode: str = "constant", value: Symbol | None = None) -> Symbol:
+def _pad(x: Symbol, pad: tuple[int, ...], value: Symbol | None = None, mode: str = "constant") -> Symbol:
     axes = [-1 - number for number in range(len(pad) // 2)]
-    return x.then("Pad", [*pad[::2], *pad[1::2]], value, axes, mode=mode.replace("replicate", "edge"))
+    return x.then("Pad", [*pad[::2], *pad[1::2]], value, axes, mode=mode)
 
 
 @rule("regrouped")
@@ -64,27 +64,29 @@ def _windows(x: Symbol, layer: Dense, zero: Symbol | None = None) -> Symbol:
     return x.then("Gather", firsts.unsqueeze(1) + np.arange(layer.span), axis=1).then("Reshape", [0, 0, -1])
 
 
-@rule("Dense.forward", "Halving.forward")
-def _dense(layer: Dense, x: Symbol) -> Symbol:
+def _product(layer: Dense, x: Symbol) -> Symbol:
     graph, rounding = x.graph, x.graph.roundings.get(layer)
     if layer not in graph.weights:
-        graph.weights[layer] = list(
-            map(graph.constant, _integers(layer.weight) if rounding else [layer.weight.T])
-        )
+        arrays = _integers(layer.weight) if rounding else [layer.weight.T]
+        graph.weights[layer] = [graph.constant(array) for array in arrays]
+    weight, *steps = graph.weights[layer]
     if rounding == "together":
-        (weight, steps), (x, step, zero) = graph.weights[layer], x.then("DynamicQuantizeLinear", outputs=3)
-        y = _windows(x, layer, zero).then(
-            "ms.MatMulIntegerToFloat", weight, step, steps, zero, None, layer.bias
-        )
+        x, step, zero = x.then("DynamicQuantizeLinear", outputs=3)
+        rows = _windows(x, layer, zero)
+        return rows.then("ms.MatMulIntegerToFloat", weight, step, *steps, zero, None, layer.bias)
+    rows = _windows(x, layer)
+    if rounding:
+        peaks = rows.then("Abs").then("ReduceMax", [-1]) + 1e-12
+        y = (rows / peaks).then("ms.DynamicQuantizeMatMul", weight, *steps) * peaks
     else:
-        y = _windows(x, layer)
-        if rounding:
-            peaks = y.then("Abs").then("ReduceMax", [-1]) + 1e-12
-            y = (y / peaks).then("ms.DynamicQuantizeMatMul", *graph.weights[layer]) * peaks
-        else:
-            y = y @ graph.weights[layer][0]
-        y = y if layer.bias is None else y + layer.bias
-    return y.silu() if layer.then == "swish" else y.then("ms.FastGelu") if layer.then == "gelu" else y
+        y = rows @ weight
+    return y if layer.bias is None else y + layer.bias
+
+
+@rule("Dense.forward", "Halving.forward")
+def _dense(layer: Dense, x: Symbol) -> Symbol:
+    y = _product(layer, x)
+    return y.then("ms.FastGelu") if layer.then == "gelu" else ACTIVATIONS[layer.then](y)
 
 
 @rule("Conv.forward")

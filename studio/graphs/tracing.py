@@ -1,6 +1,7 @@
 """A network's own code, run on symbols that write down what is done to them.
 
-PyTorch's exporter would take half a minute at each start, and knows nothing of onnxruntime's fused layers.
+It takes a tenth of a second, so nothing is exported ahead or kept on disk. Only what the networks use has a
+rule, and `test_graphs` holds each network's graph to its PyTorch result.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,9 +14,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 Rule = Callable[..., Any]
-Roundings = dict[
-    nn.Module, str
-]  # the layers that run in 8 bits, with their frames scaled "together" or "apart"
+Roundings = dict[nn.Module, str]  # layers that run in 8 bits: frames are scaled "together" or "apart"
 
 RULES: dict[str, Rule] = {}  # by the name of the function, method or layer that each stands for
 END = 2**31  # of any axis
@@ -79,10 +78,9 @@ class Symbol:
 
     def __getitem__(self, index: Any) -> "Symbol":
         index = index if isinstance(index, tuple) else (index,)
-        from_end, x = index[0] is ..., self
-        for axis, part in reversed(
-            list(enumerate(index[from_end:], from_end - len(index) if from_end else 0))
-        ):
+        x = self
+        parts = list(enumerate(index[1:], 1 - len(index)) if index[0] is ... else enumerate(index))
+        for axis, part in reversed(parts):
             if isinstance(part, int):
                 x = x.then("Gather", part, axis=axis)
             elif part != slice(None):
@@ -118,7 +116,7 @@ def graph_of(values: Sequence[Any]) -> Graph:
     return next(value.graph for value in values if isinstance(value, Symbol))
 
 
-for _name in ("add", "sub", "mul", "div"):
+for _name in ("add", "mul", "sub"):
     RULES[_name] = partial(_arithmetic, _name.title())
 for _name in ("exp", "log", "sigmoid"):
     RULES[_name] = partial(Symbol.then, kind=_name.title())
@@ -138,10 +136,13 @@ RULES |= {
     "unsqueeze": lambda x, dim: x.then("Unsqueeze", [dim]),
     "squeeze": lambda x, dim: x.then("Squeeze", [dim]),
     "permute": lambda x, *order: x.then("Transpose", perm=order),
-    "logsumexp": lambda x, dim, keepdim: (
-        x.exp().then("ReduceSum", [dim], keepdims=keepdim).log()
-    ),  # of spectra
 }
+
+
+@rule("logsumexp")
+def _logsumexp(x: Symbol, dim: int, keepdim: bool) -> Symbol:
+    """Of log spectra, which cannot overflow."""
+    return x.exp().then("ReduceSum", [dim], keepdims=keepdim).log()
 
 
 @rule("layer_norm")

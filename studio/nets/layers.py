@@ -18,7 +18,7 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {  # by oneDNN's names
     "gelu": partial(F.gelu, approximate="tanh"),
 }
 
-fused = wrap_torch_function(lambda *given: given)  # a graph has a rule of its own for this: see `graphs`
+fused = wrap_torch_function(lambda *given: given)  # `graphs.layers` has a rule of its own for these
 
 
 class Dense(nn.Module):
