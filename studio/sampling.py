@@ -7,6 +7,7 @@ from torch import Tensor
 from studio.device import freeze
 from studio.emotion import MOODS
 from studio.engine import trained
+from studio.graphs.running import compiled
 from studio.grid import MANNER_SIZE, TIMBRE
 from studio.loading import once, shared_engine
 from studio.nets.diffusion import AXES, SIGMA_DATA, StyleDiffusion, sampled
@@ -19,19 +20,21 @@ STEADY = 0.5  # the share of a reading's randomness that a whole text has in com
 
 @once
 def _net() -> StyleDiffusion:
-    return freeze(trained(StyleDiffusion(), "diffusion"), shared_engine().device, torch.float32)
+    net = freeze(trained(StyleDiffusion(), "diffusion"), shared_engine().device, torch.float32, packed=False)
+    if shared_engine().way == "graphs":
+        net.attended = compiled(net, "attended").attended  # type: ignore[method-assign]
+    return net
 
 
 @torch.inference_mode()
 def _sample(text: Tensor, speaker: np.ndarray | None, noises: np.ndarray) -> np.ndarray:
     net, tensor, kind = _net(), shared_engine().tensor, int(speaker is not None)
-    real = torch.ones_like(text[..., 0], dtype=torch.bool)
-    words, mood = net.read(text, real)
+    words, mood = net.read(text, torch.ones_like(text[..., 0], dtype=torch.bool))
     given = tensor(np.zeros(MANNER_SIZE + 1) if speaker is None else np.append(speaker, 1))
     moods = torch.cat([torch.eye(len(MOODS), device=mood.device)[:1], mood.softmax(-1)])
 
     def guided(point: Tensor, sigma: Tensor) -> Tensor:
-        neutral, felt = net.denoised(point, sigma, words, real, moods, given).split(1)
+        neutral, felt = net.denoised(point, sigma, words, None, moods, given).split(1)
         return neutral + GUIDANCE * (felt - neutral)
 
     point = sampled(guided, tensor(noises).transpose(0, 1)).clamp(-3 * SIGMA_DATA, 3 * SIGMA_DATA)

@@ -51,7 +51,7 @@ def _spread(x: Symbol, length: Symbol) -> Symbol:
 
 
 @rule("attend")
-def _attend(query: Symbol, key: Symbol, value: Symbol, heads: int) -> Symbol:
+def _attend(query: Symbol, key: Symbol, value: Symbol, heads: int, mask: None = None) -> Symbol:
     return query.then("ms.MultiHeadAttention", key, value, num_heads=heads)
 
 

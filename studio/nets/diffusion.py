@@ -40,18 +40,25 @@ class StyleDiffusion(nn.Module):
         x = self.reader(x * real[..., None]).float().masked_fill(~real[..., None], -4)
         return F.max_pool1d(x.mT, 4, ceil_mode=True).mT, self.mood(F.dropout(x.amax(1), 0.25, self.training))
 
+    def attended(self, x: Tensor, condition: Tensor, real: Tensor | None = None) -> Tensor:
+        for block in self.blocks:
+            x = block(x, condition, real)
+        return x
+
     def denoised(
-        self, point: Tensor, sigma: Tensor, words: Tensor, real: Tensor, mood: Tensor, speaker: Tensor
+        self, point: Tensor, sigma: Tensor, words: Tensor, real: Tensor | None, mood: Tensor, speaker: Tensor
     ) -> Tensor:
         """`mood` is (batch, MOODS) shares. `speaker` is a manner and then 1, or else all zeros."""
         scale = (sigma.square() + SIGMA_DATA**2).sqrt()
         level = self.noise_level(sinusoids(sigma.log() / 4, 16, 200))
         condition = F.silu(self.speaker(speaker) + level + self.mood_input(3 * mood))[:, None]
-        x, real = self.input(point / scale)[:, None] + 0.1 * words, real[:, ::4]
-        x = x.expand(len(condition), -1, -1)
-        for block in self.blocks:
-            x = block(x, condition, real)
-        guess = self.output((x * real[..., None]).sum(1) / real.sum(1, keepdim=True)).float()
+        x = (self.input(point / scale)[:, None] + 0.1 * words).expand(len(condition), -1, -1)
+        if real is None:
+            pooled = self.attended(x, condition).mean(1)
+        else:
+            real = real[:, ::4]
+            pooled = (self.attended(x, condition, real) * real[..., None]).sum(1) / real.sum(1, keepdim=True)
+        guess = self.output(pooled).float()
         return (SIGMA_DATA / scale).square() * point + sigma * SIGMA_DATA / scale * guess
 
 
