@@ -15,10 +15,11 @@ from tempfile import TemporaryDirectory
 
 from studio.errors import InputError
 from studio.signals import exit_on_terminate
+from studio.work import crowded
 
 FIRST_PORT, PORTS_TRIED = 7860, 100
 MOST_SESSIONS = 500  # Gradio keeps half a megabyte for each, even once it is closed
-TRIM_EVERY = 10  # seconds
+TRIM_EVERY, TRIM_AT_REST = 10, 300  # seconds, while jobs overlap and otherwise
 NO_ANALYTICS = {
     "GRADIO_ANALYTICS_ENABLED": "False",
     "GRADIO_ANALYTICS_CACHE_FREQUENCY": str(2**62),  # or every call is followed by a summary of all calls
@@ -68,21 +69,26 @@ def _serve(host: str, port: int, password: str | None, folder: Path) -> None:
         )
         print(f"Melisma is open at {address} (Ctrl+C closes it)", flush=True)
         warmup.start().then(_settle)
-        threading.Thread(target=_keep_trim, daemon=True).start()
         blocks.block_thread()
 
 
 def _settle() -> None:
-    """Or each full collection would stop every job for a fifth of a second, to look through the libraries."""
+    """Unless the libraries are frozen, each full collection stops every job for a fifth of a second."""
     gc.collect()
     gc.freeze()
+    threading.Thread(target=_keep_trim, daemon=True).start()
 
 
 def _keep_trim() -> None:
-    """glibc holds on to what each thread has freed, which under load comes to most of a gigabyte."""
+    """glibc holds on to what each thread has freed, which under load comes to most of a gigabyte.
+
+    A job that comes alone is faster for finding the last one's memory still there.
+    """
     while sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        time.sleep(TRIM_EVERY)
         trim(0)
+        crowded.wait(TRIM_AT_REST)
+        crowded.clear()
+        time.sleep(TRIM_EVERY)
 
 
 def is_shared(host: str) -> bool:

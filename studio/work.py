@@ -16,6 +16,8 @@ MOST_JOBS = 32  # running or waiting, beyond which the studio is busy
 TURN = 0.05  # seconds, after which a job gives way at its next step
 BUSY = "The studio is busy with other work: try again in a few seconds."
 
+crowded = threading.Event()  # set whenever a job takes a turn while another is unfinished
+
 _workers = Workers(AT_ONCE)
 _unfinished: set["Job"] = set()
 _lock = threading.RLock()
@@ -108,6 +110,8 @@ class Job:
         _workers.queue(self._take_turn)
 
     def _take_turn(self) -> None:
+        if len(_unfinished) > 1:
+            crowded.set()
         self.turn_began = time.monotonic()
         if not self._context.run(self._advance):
             self._end()

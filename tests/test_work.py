@@ -72,6 +72,16 @@ def running(steps, number):
             job.join()
 
 
+def test_only_jobs_that_overlap_crowd_the_studio(warmup, monkeypatch):
+    monkeypatch.setattr(work, "_unfinished", set())
+    work.crowded.clear()
+    warmup.in_turn("Working", int)
+    assert not work.crowded.is_set()
+    with running(yielding, 1):
+        warmup.in_turn("Working", int)
+    assert work.crowded.is_set()
+
+
 def test_a_greeting_takes_a_turn_and_is_refused_when_the_studio_is_full(warmup, monkeypatch):
     def say(text, voice):
         threads.append(threading.current_thread().name)
