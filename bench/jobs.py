@@ -78,7 +78,8 @@ def orders(folder: Path) -> Iterator[Order]:
 
 def _song(count: int, seed: int) -> Score:
     notes: list[Note] = []
-    for number, words in enumerate(lines("lyrics")[:count]):
+    for number, line in enumerate(lines("lyrics")[:count]):
+        _, words = line.split("\t")
         start = notes[-1].end if notes else 0
         notes += [
             replace(note, start=start + note.start) for note in tune(words, 60, 20 * seed + number).notes
@@ -116,10 +117,7 @@ def _times(order: Order, caller: Caller, visit: Callable[[str, Path], float]) ->
     """Seconds for Python as the page does it and as the others do, then HTTP, the page and the command."""
     script = timed(lambda: studio.Script(order.text, "wren").say()) if order.job == "timeline" else 0
     plain = timed(_in_python, order)
-    if (order.job, order.size) == (
-        "clone",
-        SIZES[2],
-    ):  # it is slow, and they add no more than to a shorter one
+    if order.job == "clone" and order.size == SIZES[2]:  # slow, and they add no more than to a shorter one
         return [plain, plain, np.nan, np.nan, np.nan]
     http, page = timed(_over_http, caller, order), visit(order.job, order.given)
     return [script or plain, plain, http, page, timed(melisma, *_arguments(order))]

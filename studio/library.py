@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -107,9 +107,14 @@ def _loaded(path: Path, *_state: int) -> Voice:
 forget_voices = _loaded.cache_clear
 
 
+@cache
+def _built_in_files() -> dict[str, Path]:
+    return voice_files(BUILT_IN)
+
+
 def _files() -> dict[str, Path]:
     """The shelf wins, so that a new built-in never replaces the user's voice."""
-    return voice_files(BUILT_IN) | voice_files(visible_folder.get() or user_folder())
+    return _built_in_files() | voice_files(visible_folder.get() or user_folder())
 
 
 def voices() -> list[str]:

@@ -46,7 +46,9 @@ def spoken(sentences: Sequence[Sentence], settings: Settings) -> Iterator[Iterat
 
     keyed = [(_key(sentence, settings), sentence) for sentence in sentences]
     new = {key: one for key, one in keyed if key not in _spoken and len(list(passes([one]))) == 1}
-    made = side_by_side(lambda sentence: list(speak([sentence], settings)), list(new.values()))
+    made = side_by_side(
+        lambda one: list(speak([one], settings)), list(new.values()), settings.engine == "full"
+    )
     for key, sentence in keyed:
         pieces = next(made) if new.pop(key, None) else _spoken.get(key) or speak([sentence], settings)
         yield _remembering(key, pieces)
