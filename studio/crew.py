@@ -69,9 +69,9 @@ def _can_share(threads: int) -> bool:
 
 
 def at_once(*parts: Callable[[], Any]) -> list[Any]:
-    """The results of the parts of one item. Cores that are free help, starting from the far end."""
+    """The results of the parts of one item, each made on one core. Free cores help, from the far end."""
     if not _can_share(threads := free_threads()):
-        return [part() for part in parts]
+        return [in_hand(call, part, 1) for part in parts]
     offers = [(part, _crew(threads).submit(in_hand, call, part, 1)) for part in parts[:0:-1]]
     first = in_hand(call, parts[0], 1)
     return [first, *(in_hand(call, part, 1) if one.cancel() else one.result() for part, one in offers[::-1])]

@@ -110,8 +110,14 @@ def test_sentences_made_side_by_side_are_those_made_one_by_one():
     assert np.array_equal(studio.say(text).audio, together.audio)
 
 
-@pytest.mark.parametrize(("text", "voice"), [("Quite so.", "rupert"), ("Over here, by the gate!", "willow")])
-def test_a_line_is_the_same_on_one_core_as_on_two(text, voice):
-    on_two = studio.say(text, voice)
-    torch.set_num_threads(1)
-    np.testing.assert_allclose(studio.say(text, voice).audio, on_two.audio, atol=1e-4)
+@pytest.mark.parametrize(
+    "text",
+    ["Quite so.", "Over here by the gate, " * 9 + "[happy] and [sad] no further!"],
+    ids=["short", "long"],
+)
+def test_a_line_is_the_same_on_any_number_of_cores(text):
+    takes = []
+    for threads in (1, 2, 3, 8):
+        torch.set_num_threads(threads)
+        takes.append(studio.say(text, "rupert").audio)
+    assert all(np.array_equal(takes[0], other) for other in takes[1:])

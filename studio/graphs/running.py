@@ -20,7 +20,7 @@ from studio.graphs.tracing import Graph, Roundings, Symbol
 Arrays = dict[str, np.ndarray]
 
 OPERATORS = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
-MOST_THREADS = 4  # a sentence's layers are too small for more
+MOST_THREADS = 4  # with more, each has so few channels that its sums change order, and so does the take
 FEW = 100_000  # weights, under which rounding a layer's input costs more than it saves
 SLOWER = ["SkipLayerNormFusion"]  # than what it replaces
 
