@@ -35,10 +35,10 @@ def wav2vec_net(differentiable: bool = False) -> wav2vec.Wav2Vec:
         net.load_state_dict({name: read(name) for name in net.state_dict()}, assign=True)
     if (device := best_device()).type != "cpu" or differentiable:
         return freeze(net, device, torch.float32, packed=False)
-    rounded = "^$" if shared_engine().exact else "convs|proj|dense"  # a quiet frame needs a scale of its own
+    rounded = "^$" if shared_engine().exact else "convs|proj|dense"
     net.front, net.encoder = (
-        compiled(net.front, "forward", apart=rounded),
-        compiled(net.encoder, "forward", apart=rounded),
+        compiled(net.front, "forward", blockwise=rounded),
+        compiled(net.encoder, "forward", blockwise=rounded),
     )
     return net.requires_grad_(False)
 

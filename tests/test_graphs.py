@@ -35,7 +35,7 @@ def layers():
         "doubled": StyledBlock(384, 256, upsample=True),
         "convnext": ConvNeXtBlock(384, 7, 128),
     }
-    ways = {"float": {}, "together": {"together": ""}, "apart": {"apart": ""}}
+    ways = {"float": {}, "together": {"together": ""}, "blockwise": {"blockwise": ""}}
     return [
         (name, net.requires_grad_(False), way, compiled(net, "forward", **patterns))
         for name, net in nets.items()
@@ -54,11 +54,13 @@ def test_a_layers_graph_suits_any_batch_length_and_style(layers, batch, frames, 
         assert error(graph(*inputs), net(*inputs)) < (1e-4 if way == "float" else 0.05), (name, way)
 
 
-def test_frames_rounded_apart_keep_a_quiet_one():
+def test_frames_rounded_blockwise_keep_a_quiet_one():
     net, x = Dense(512, 512, bias=False).requires_grad_(False), torch.randn(1, 2, 512)
     x[:, 1] /= 1000
-    apart, together = (compiled(net, "forward", **{way: ""})(x)[0, 1] for way in ("apart", "together"))
-    assert error(apart, net(x)[0, 1]) < 0.03 < 0.9 < error(together, net(x)[0, 1])
+    blockwise, together = (
+        compiled(net, "forward", **{way: ""})(x)[0, 1] for way in ("blockwise", "together")
+    )
+    assert error(blockwise, net(x)[0, 1]) < 0.03 < 0.9 < error(together, net(x)[0, 1])
 
 
 def test_an_operation_with_no_rule_is_named():
@@ -82,7 +84,7 @@ def test_wav2vec2_in_bytes_stays_near_its_own_features():
     nets = wav2vec_net(), wav2vec_net(differentiable=True)
     ours, wanted = (net(audio.to(net.first.weight.device)).cpu() for net in nets)
     assert len(ours) == len(audio) // 320
-    assert error(ours, wanted) < 0.2
+    assert error(ours, wanted) < 0.08
 
 
 @pytest.mark.skipif(

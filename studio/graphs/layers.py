@@ -8,6 +8,7 @@ from studio.graphs.tracing import Symbol, rule
 from studio.nets.layers import ACTIVATIONS, AdaptiveNorm, Conv, Dense, Halving, Recurrent, spread
 
 WEIGHT_STEPS = 63  # seven bits: with eight, processors that lack VNNI overflow their 16-bit sums
+BLOCK = 128  # channels
 GATES = [0, 3, 1, 2]  # PyTorch's, in ONNX's order
 
 
@@ -64,22 +65,35 @@ def _windows(x: Symbol, layer: Dense, zero: Symbol | None = None) -> Symbol:
     return x.then("Gather", firsts.unsqueeze(1) + np.arange(layer.span), axis=1).then("Reshape", [0, 0, -1])
 
 
+def _blockwise(weight: Tensor, rows: Symbol) -> Symbol:
+    """Each block of inputs has a scale of its own, and so has each block of weights."""
+    blocks = weight.unflatten(1, (-1, BLOCK))
+    steps = blocks.abs().amax(-1, keepdim=True).clamp(min=1e-12) / 127
+    integers = (blocks / steps).round_().add_(128).to(torch.uint8)
+    shape = {"N": len(weight), "K": weight.shape[1], "block_size": BLOCK}
+    return rows.then("ms.MatMulNBits", integers, steps[..., 0], bits=8, accuracy_level=4, **shape)
+
+
+def _together(layer: Dense, x: Symbol) -> Symbol:
+    """One scale for all inputs is twice as fast, but loses the quiet frames of a recording."""
+    graph = x.graph
+    if layer not in graph.weights:
+        graph.weights[layer] = [graph.constant(array) for array in _integers(layer.weight)]
+    (weight, steps), (x, step, zero) = graph.weights[layer], x.then("DynamicQuantizeLinear", outputs=3)
+    return _windows(x, layer, zero).then(
+        "ms.MatMulIntegerToFloat", weight, step, steps, zero, None, layer.bias
+    )
+
+
 def _product(layer: Dense, x: Symbol) -> Symbol:
     graph, rounding = x.graph, x.graph.roundings.get(layer)
-    if layer not in graph.weights:
-        arrays = _integers(layer.weight) if rounding else [layer.weight.T]
-        graph.weights[layer] = [graph.constant(array) for array in arrays]
-    weight, *steps = graph.weights[layer]
     if rounding == "together":
-        x, step, zero = x.then("DynamicQuantizeLinear", outputs=3)
-        rows = _windows(x, layer, zero)
-        return rows.then("ms.MatMulIntegerToFloat", weight, step, *steps, zero, None, layer.bias)
-    rows = _windows(x, layer)
+        return _together(layer, x)
     if rounding:
-        peaks = rows.then("Abs").then("ReduceMax", [-1]) + 1e-12
-        y = (rows / peaks).then("ms.DynamicQuantizeMatMul", weight, *steps) * peaks
+        y = _blockwise(layer.weight, _windows(x, layer))
     else:
-        y = rows @ weight
+        graph.weights[layer] = graph.weights.get(layer) or graph.constant(layer.weight.T)
+        y = _windows(x, layer) @ graph.weights[layer]
     return y if layer.bias is None else y + layer.bias
 
 

@@ -14,7 +14,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 Rule = Callable[..., Any]
-Roundings = dict[nn.Module, str]  # layers that run in 8 bits: frames are scaled "together" or "apart"
+Roundings = dict[nn.Module, str]  # layers in 8 bits, with inputs scaled "together" or "blockwise"
 
 RULES: dict[str, Rule] = {}  # by the name of the function, method or layer that each stands for
 END = 2**31  # of any axis
