@@ -35,7 +35,8 @@ INTEGERS = (
 def _unmapped(net: Net) -> Net:
     """Or the whole file that its weights came from would stay in memory."""
     for weight in net.parameters():
-        weight.data = weight.data.clone()
+        if weight.is_cpu:
+            weight.data = weight.data.clone()
     return net
 
 
@@ -82,7 +83,8 @@ class Backbone:
                 {name.removeprefix(prefix): file.get_tensor(name) for name in names}, assign=True
             )
         if narrowed:
-            narrow(net, load_file(weights_of("bottlenecks")), prefix)
+            with torch.autocast("cpu", enabled=False):  # which the first caller may have on
+                narrow(net, load_file(weights_of("bottlenecks")), prefix)
         return net
 
     def tensor(self, array: np.ndarray) -> Tensor:

@@ -80,9 +80,8 @@ def _together(layer: Dense, x: Symbol) -> Symbol:
     if layer not in graph.weights:
         graph.weights[layer] = [graph.constant(array) for array in _integers(layer.weight)]
     (weight, steps), (x, step, zero) = graph.weights[layer], x.then("DynamicQuantizeLinear", outputs=3)
-    return _windows(x, layer, zero).then(
-        "ms.MatMulIntegerToFloat", weight, step, steps, zero, None, layer.bias
-    )
+    rows = _windows(x, layer, zero)
+    return rows.then("ms.MatMulIntegerToFloat", weight, step, steps, zero, None, layer.bias)
 
 
 def _product(layer: Dense, x: Symbol) -> Symbol:
