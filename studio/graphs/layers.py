@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from studio.graphs.tracing import Symbol, rule
-from studio.nets.layers import ACTIVATIONS, AdaptiveNorm, Conv, Dense, Halving, Recurrent, spread
+from studio.nets.layers import AdaptiveNorm, Conv, Dense, Halving, Recurrent, spread
 
 WEIGHT_STEPS = 63  # seven bits: with eight, processors that lack VNNI overflow their 16-bit sums
 BLOCK = 128  # channels
@@ -99,7 +99,7 @@ def _product(layer: Dense, x: Symbol) -> Symbol:
 @rule("Dense.forward", "Halving.forward")
 def _dense(layer: Dense, x: Symbol) -> Symbol:
     y = _product(layer, x)
-    return y.then("ms.FastGelu") if layer.then == "gelu" else ACTIVATIONS[layer.then](y)
+    return y.then("ms.FastGelu") if layer.then == "gelu" else y.silu() if layer.then == "swish" else y
 
 
 @rule("Conv.forward")
