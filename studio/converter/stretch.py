@@ -84,7 +84,7 @@ def revoiced(
     planned = np.where(voiced(short.f0), (short.f0 * factor).clip(lowest, highest), short.f0 * factor)
     style, maps = voice.style(len(short.symbols))[None], list[np.ndarray]()
     made, _ = shared_engine().envelope(
-        replace(short, f0=planned, style=style, prompts=voice.prompts), steps, maps, whole=True
+        replace(short, f0=planned, style=style, prompts=voice.prompts), steps, maps
     )
     envelope = made.at(places)
     if foreign := foreignness(source.plan):
