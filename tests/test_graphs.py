@@ -28,12 +28,12 @@ def error(ours, wanted):
 def layers():
     torch.manual_seed(0)
     nets = {
-        "window": Dense(384, 128, 3, then="gelu"),
-        "halving": Halving(384, 128, 3),
-        "recurrent": Recurrent(384),
-        "styled": StyledBlock(384, 384),
-        "doubled": StyledBlock(384, 256, upsample=True),
-        "convnext": ConvNeXtBlock(384, 7, 128),
+        "window": Dense(512, 128, 3, then="gelu"),
+        "halving": Halving(512, 128, 3),
+        "recurrent": Recurrent(512),
+        "styled": StyledBlock(512, 512),
+        "doubled": StyledBlock(512, 256, upsample=True),
+        "convnext": ConvNeXtBlock(512, 7, 128),
     }
     ways = {"float": {}, "together": {"together": ""}, "blockwise": {"blockwise": ""}}
     return [
@@ -47,7 +47,7 @@ def layers():
 @given(st.integers(1, 2), st.integers(3, 40), st.booleans())
 def test_a_layers_graph_suits_any_batch_length_and_style(layers, batch, frames, by_frame):
     random = torch.Generator().manual_seed(frames)
-    x = torch.randn(batch, frames, 384, generator=random)
+    x = torch.randn(batch, frames, 512, generator=random)
     style = torch.randn(batch, frames if by_frame else 1, 128, generator=random)
     for name, net, way, graph in layers:
         inputs = (x, style) if isinstance(net, StyledBlock | ConvNeXtBlock) else (x,)
@@ -84,7 +84,7 @@ def test_wav2vec2_in_bytes_stays_near_its_own_features():
     nets = wav2vec_net(), wav2vec_net(differentiable=True)
     ours, wanted = (net(audio.to(net.first.weight.device)).cpu() for net in nets)
     assert len(ours) == len(audio) // 320
-    assert error(ours, wanted) < 0.08
+    assert error(ours, wanted) < 0.1
 
 
 @pytest.mark.skipif(

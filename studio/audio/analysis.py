@@ -79,7 +79,7 @@ def _at_frames(turns: np.ndarray) -> np.ndarray:
 
 def _rows_at(rows: np.ndarray, positions: np.ndarray) -> np.ndarray:
     below = np.clip(positions.astype(int), 0, len(rows) - 2)
-    weight = (positions - below).astype(np.float32)[:, None]
+    weight = (positions - below).astype(np.float32).reshape(-1, *[1] * (rows.ndim - 1))
     return rows[below] * (1 - weight) + rows[below + 1] * weight
 
 
@@ -87,7 +87,7 @@ def _harmonics(audio: np.ndarray, turns: np.ndarray, period: int) -> np.ndarray:
     """(periods, harmonics) complex amplitudes, row j centred on turn j. The audio may have any rate."""
     grid = np.arange(-period, (int(turns[-1]) + 2) * period) / period
     places = np.interp(grid, turns, np.arange(len(turns)) * len(audio) / len(turns), left=-1, right=-1)
-    warped = np.interp(places, np.arange(len(audio)), audio, left=0, right=0).astype(np.float32)
+    warped = _rows_at(audio, places) * ((places >= 0) & (places <= len(audio) - 1))
     windows = sliding_window_view(warped, 2 * period)[::period] * hann(2 * period, sym=False).astype("f4")
     return fft.rfft(windows[:, :period] + windows[:, period:], norm="forward")
 
@@ -96,7 +96,7 @@ def _rebuilt(harmonics: np.ndarray, turns: np.ndarray) -> np.ndarray:
     periods = fft.irfft(harmonics, 4 * PERIOD, norm="forward")
     rise = hann(8 * PERIOD, sym=False)[: 4 * PERIOD].astype(np.float32)
     warped = (periods[:-1] + (periods[1:] - periods[:-1]) * rise).ravel()
-    return np.interp(turns * 4 * PERIOD, np.arange(len(warped)), warped).astype(np.float32)
+    return _rows_at(warped, (turns * 4 * PERIOD).clip(0, len(warped) - 1)).astype(np.float32)
 
 
 def _locked(audio: np.ndarray, turns: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from studio.graphs.tracing import Symbol, rule
 from studio.nets.layers import AdaptiveNorm, Conv, Dense, Halving, Recurrent, spread
 
 WEIGHT_STEPS = 63  # seven bits: with eight, processors that lack VNNI overflow their 16-bit sums
-BLOCK = 128  # channels
+BLOCK = 256  # channels
 GATES = [0, 3, 1, 2]  # PyTorch's, in ONNX's order
 
 
