@@ -35,7 +35,7 @@ def layers():
         "doubled": StyledBlock(512, 256, upsample=True),
         "convnext": ConvNeXtBlock(512, 7, 128),
     }
-    ways = {"float": {}, "together": {"together": ""}, "blockwise": {"blockwise": ""}}
+    ways = {"float": {}, "together": {"together": ""}, "blockwise": {"blockwise": "(?<!fc)$"}}
     return [
         (name, net.requires_grad_(False), way, compiled(net, "forward", **patterns))
         for name, net in nets.items()
