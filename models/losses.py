@@ -5,8 +5,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from studio.device import autocast
 from studio.envelope import band_centres, interpolation
 from studio.grid import SAMPLE_RATE
+from studio.hearing import wav2vec_net
+from studio.nets import wav2vec
 
 RESOLUTIONS = ((1280, 320, 200), (480, 160, 96), (120, 48, 20))  # window, hop, bands
 MARGIN = 300  # samples at each end of a crop that lack their context
@@ -31,6 +34,13 @@ class Spectra(nn.Module):
             power = spectrum.real.square() + spectrum.imag.square()
             spectra.append((power @ self.get_buffer(f"bands{size}") + QUIETEST).log() / 2)
         return spectra
+
+
+def speech_features(audio: Tensor) -> Tensor:
+    """wav2vec2's, of one utterance, with gradients."""
+    audio = torch.fft.irfft(torch.fft.rfft(audio), len(audio) * wav2vec.RATE // SAMPLE_RATE)
+    with autocast(audio.device):
+        return wav2vec_net(differentiable=True)(audio)
 
 
 def spectral_distance(heard: list[Tensor], wanted: list[Tensor]) -> Tensor:

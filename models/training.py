@@ -4,10 +4,13 @@ import argparse
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
@@ -29,24 +32,29 @@ def arguments(description: str | None, minutes: float, shards: int = 81) -> argp
     return parser
 
 
-def _optimisers(net: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
+def _optimisers(nets: nn.ModuleList, rates: np.ndarray) -> list[torch.optim.Optimizer]:
     """Muon for the matrices, and AdamW for the rest."""
-    matrices = {layer.weight: None for layer in net.modules() if isinstance(layer, Dense)}
-    others = [weight for weight in net.parameters() if weight not in matrices]
+    matrices = {layer.weight for layer in nets.modules() if isinstance(layer, Dense)}
+    peaks = {
+        weight: float(rate) for net, rate in zip(nets, rates, strict=True) for weight in net.parameters()
+    }
+
+    def groups(of_matrices: bool) -> list[dict[str, Any]]:
+        weights = (weight for weight in peaks if (weight in matrices) == of_matrices)
+        return [{"params": list(own), "peak": peak} for peak, own in groupby(weights, peaks.get)]
+
     return [
-        torch.optim.Muon(
-            list(matrices), rate, weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-        ),
-        torch.optim.AdamW(others, rate, betas=(0.9, 0.98), weight_decay=0, fused=True),
+        torch.optim.Muon(groups(True), weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(groups(False), betas=(0.9, 0.98), weight_decay=0, fused=True),
     ]
 
 
 def fit(
-    nets: list[nn.Module], losses: Callable[[], Losses], minutes: float, rate: float, checkpoint: Path
+    nets: list[nn.Module], losses: Callable[[], Losses], minutes: float, rate: ArrayLike, checkpoint: Path
 ) -> None:
-    """Minimise the sum of the losses. The rate falls to zero over the last 60% of the time."""
+    """Minimise the losses' sum. The rate, or each network's, falls to zero over the last 60% of the time."""
     net = nn.ModuleList(nets)
-    optimisers = _optimisers(net, rate)
+    optimisers = _optimisers(net, np.broadcast_to(rate, len(nets)))
     parts: list[nn.Module | torch.optim.Optimizer] = [net, *optimisers]
     spent, steps = 0.0, 0
     if checkpoint.exists():
@@ -62,7 +70,8 @@ def fit(
         for child in net.children():
             nn.utils.clip_grad_norm_(child.parameters(), 1.0, error_if_nonfinite=True)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min(steps / WARM_UP, 1, (1 - spent / 60 / minutes) / 0.6)
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * min(steps / WARM_UP, 1, (1 - spent / 60 / minutes) / 0.6)
             optimiser.step()
             optimiser.zero_grad()
         for name, value in current.items():

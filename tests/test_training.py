@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file
 
 import studio
-from models import clips, teacher
+from models import clips, critic, teacher
 from models.head import train as head_training
 from models.synthesiser import train as synthesiser_training
 from models.training import fit
@@ -21,6 +21,29 @@ def test_training_learns_and_resumes_from_its_checkpoint(tmp_path):
     assert (first(inputs) - inputs).square().mean() < 0.5
     fit([second], lambda: pytest.fail("the time was already spent"), 0.02, 0.03, tmp_path / "run.pt")
     assert torch.equal(first.weight, second.weight)
+
+
+@pytest.mark.parametrize("make", [critic.multi_resolution, critic.multi_period, critic.speech_model])
+def test_a_critic_learns_to_tell_hiss_and_pushes_against_it(make):
+    torch.manual_seed(0)
+    real = torch.from_numpy(studio.say("The road was long and wet.").audio[None, 4800:14400])
+    judge, hiss = make(), torch.tensor(0.05, requires_grad=True)
+    optimiser = torch.optim.Adam(judge.parameters(), 1e-3)
+    for _ in range(12):
+        own, fooling = judge(real + hiss * torch.randn_like(real), real)
+        optimiser.step()
+        optimiser.zero_grad()
+    fooling.backward()
+    assert own < 0.4  # a guess costs 0.5
+    assert hiss.grad > 0
+    assert all(weight.grad is None for weight in judge.parameters())
+
+
+def test_each_network_learns_at_its_own_rate(tmp_path):
+    inputs, nets = torch.randn(1, 8, 4), [Dense(4, 4), Dense(4, 4)]
+    before = [net.weight.clone() for net in nets]
+    fit(nets, lambda: {"sum": sum(net(inputs).sum() for net in nets)}, 0.001, [0, 0.1], tmp_path / "run.pt")
+    assert [torch.equal(net.weight, old) for net, old in zip(nets, before, strict=True)] == [True, False]
 
 
 def test_both_models_train_from_a_data_folder(tmp_path, monkeypatch):

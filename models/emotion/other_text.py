@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
 from models.corpus import recorded
+from models.losses import speech_features
 from models.teacher import ENGLISH, phonemes_from
 from models.training import Losses
 from studio.cloner.distance import LOUD, halved, open_engine, rendered_bands
@@ -22,7 +23,6 @@ from studio.device import autocast
 from studio.emotion import MOODS
 from studio.envelope import SPEECH_BANDS
 from studio.grid import PITCH, RANGE, TIMBRE
-from studio.hearing import wav2vec_net
 from studio.library import BUILT_IN
 from studio.loading import shared_engine
 from studio.nets.emotion import Emotions
@@ -106,10 +106,7 @@ class OtherText:
         with autocast(engine.device):
             filters = engine.synthesiser(bands, tune)
             own = self.listener.mood(self.listener.hear(described(halved(bands), (tune * bend)[:, ::2])))
-        audio = filtered(excitation, *filters)[0]
-        audio = torch.fft.irfft(torch.fft.rfft(audio), len(audio) * 2 // 3)
-        with autocast(engine.device):
-            features = wav2vec_net(differentiable=True)(audio)
+        features = speech_features(filtered(excitation, *filters)[0])
         wanted = torch.tensor([mood], device=engine.device)
         logits = {"own": own.float(), "slm": F.linear(_pooled(features, bands[0]), *self.head)}
         return kept | {

@@ -1,7 +1,7 @@
 """Distil Kokoro's generator into the head: python -m models.head.train DATA
 
 First the head learns the Envelope and F0 that analysis finds in the teacher's audio, which is cheap. Then
-it learns by ear against a critic, through the synthesiser, which is tuned along with it and kept true to
+it learns by ear against three critics, through the synthesiser, which is tuned along with it and kept true to
 real recordings.
 """
 
@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from models.clips import Batch, Crops, sound_clips, teacher_clips
-from models.critic import Critic
+from models.critic import multi_period, multi_resolution, speech_model
 from models.losses import Spectra, spectral_distance
 from models.training import Losses, arguments, fit, save_weights
 from studio.device import autocast, best_device
@@ -25,8 +25,13 @@ from studio.nets.synthesiser import Synthesiser
 MARGIN = 2  # Envelope frames at each end of a crop that lack their context
 LOW = 30  # the bands under 1.5 kHz
 IMITATION_BATCH, TEACHER_BATCH, SOUND_BATCH = 32, 16, 3
-CRITICISED = 8  # crops of a batch, the analysed ones among them
-ANCHOR, ADVERSARY = 0.3, 1.0  # weights beside the spectral distance
+ANCHOR = 0.3  # its weight beside the spectral distance
+RATE, WARM_RATE = 1.2e-3, 2e-4  # critics always start from nothing, and so learn at the first
+CRITICS = {  # each one's weight, and the crops that it gets of a batch, whose analysed ones come first
+    "resolutions": (multi_resolution, 1.0, slice(1, 9)),
+    "periods": (multi_period, 0.5, slice(2, 8)),
+    "speech-model": (speech_model, 0.1, slice(SOUND_BATCH, SOUND_BATCH + 2)),
+}
 
 
 def predict(head: Head, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -63,6 +68,7 @@ def main() -> None:
     parser = arguments(__doc__, minutes=65)
     parser.add_argument("--imitation", type=float, default=11, help="minutes of the first stage")
     parser.add_argument("--warm", action="store_true", help="go on by ear from the shipped weights")
+    parser.add_argument("--critics", nargs="+", choices=CRITICS, default=list(CRITICS))
     options = parser.parse_args()
     if not (options.warm or (options.work / "synthesiser.safetensors").exists()):
         parser.error("run models.synthesiser.train first, or pass --warm")
@@ -72,7 +78,7 @@ def main() -> None:
     teacher = Crops(clips, device, random)
     sounds = Crops(sound_clips(options.data, options.work, clips), device, random)
     head, synthesiser = Head().to(device), Synthesiser().to(device)
-    critic, spectra = Critic().to(device), Spectra().to(device)
+    critics, spectra = {name: CRITICS[name][0]().to(device) for name in options.critics}, Spectra().to(device)
 
     def imitation() -> Losses:
         batch = teacher.batch(IMITATION_BATCH, with_sources=False)
@@ -84,13 +90,15 @@ def main() -> None:
         both = {name: torch.cat([analysed[name], (taught | {"bands": bands})[name]]) for name in analysed}
         with autocast(device):
             filters = synthesiser(both["bands"], both["f0"])
-        heard, wanted = spectra(filtered(both["sources"], *filters)), spectra(both["audio"])
-        with autocast(device):
-            own, fooling = critic(
-                *([scale[1 : 1 + CRITICISED] for scale in side] for side in (heard, wanted))
-            )
-        ear = {"spectra": spectral_distance(heard, wanted), "adversary": ADVERSARY * fooling, "critic": own}
-        return likeness(bands, f0, taught, ANCHOR) | ear
+        made, real = filtered(both["sources"], *filters), both["audio"]
+        losses = likeness(bands, f0, taught, ANCHOR) | {
+            "spectra": spectral_distance(spectra(made), spectra(real))
+        }
+        for name, critic in critics.items():
+            _, weight, crops = CRITICS[name]
+            losses[name], fooling = critic(made[crops], real[crops])
+            losses[f"fooling-{name}"] = weight * fooling
+        return losses
 
     if options.warm:
         trained(head, "head")
@@ -98,7 +106,8 @@ def main() -> None:
     else:
         synthesiser.load_state_dict(load_file(options.work / "synthesiser.safetensors"))
         fit([head], imitation, options.imitation, 2e-3, options.work / "imitation.pt")
-    fit([head, synthesiser, critic], by_ear, options.minutes, 1.2e-3, options.work / "by-ear.pt")
+    rates = 2 * [WARM_RATE if options.warm else RATE] + len(critics) * [RATE]
+    fit([head, synthesiser, *critics.values()], by_ear, options.minutes, rates, options.work / "by-ear.pt")
     save_weights(head, options.work / "trained-head.safetensors")
     save_weights(synthesiser, options.work / "trained-synthesiser.safetensors")
 
