@@ -10,8 +10,9 @@ from listening import PASSAGE, RATE, agreement, mean_spectrum, median_pitch, str
 
 import studio
 from studio.aligning import decoded, placed, with_pauses
-from studio.audio.activity import levelled, stretches
+from studio.audio.activity import decibels, levelled, stretches
 from studio.cloner.reference import advice
+from studio.grid import CONTENT_HOP
 from studio.hearing import hear
 from studio.listening import plan_of
 from studio.nets.planner import upsampling
@@ -69,6 +70,12 @@ def test_the_room_is_not_cloned(reference, voice):
     ours, clean = (np.sort(take.audio.reshape(-1, 150).std(axis=1)) for take in takes)
     assert np.percentile(ours[ours > 0], 5) < min(2 * np.percentile(clean[clean > 0], 5), 0.002)
     assert advice((noisy, RATE))[-1].startswith("The background is loud")
+
+
+def test_speech_with_its_pauses_cut_out_is_not_taken_for_noisy(reference):
+    levels = decibels(reference)
+    unbroken = reference[(levels > np.percentile(levels, 95) - 24).repeat(CONTENT_HOP)[: len(reference)]]
+    assert not any("background" in line for line in advice((unbroken, RATE)))
 
 
 def test_a_telephone_leaves_the_clone_its_treble(reference, voice):

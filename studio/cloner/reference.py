@@ -16,7 +16,7 @@ MOST_CLIPS = 50
 LONGEST_READ = 180  # seconds from the start of each clip
 LONGEST_KEPT = 60  # seconds of all of them, long pauses aside
 LEAST_SPEECH, AMPLE_SPEECH = 1.2, 8  # seconds
-NOISY = 25  # decibels between speech and the room
+NOISY = 29  # decibels between speech and the room
 
 
 @dataclass(frozen=True)
@@ -56,20 +56,26 @@ def kept(clips: list[Clip]) -> list[tuple[Clip, np.ndarray]]:
     return [(clips[number], audio) for _, number, audio in pieces[: max(int(enough), 1)]]
 
 
+def _is_noisy(power: np.ndarray) -> bool:
+    """Speech may have no pause in which to hear the room, but each band of 500 Hz has quiet moments."""
+    bands = power[:, 2:162].reshape(len(power), -1, 10).sum(axis=2)
+    room, speech = np.percentile(bands, 5, axis=0).sum(), np.percentile(bands.sum(axis=1), 95)
+    return bool(speech < room * 10 ** (NOISY / 10))
+
+
 def advice(recordings: Recordings) -> list[str]:
     """What would make a better clone. It loads no model, and is empty for good recordings."""
     clips, found = clips_of(recordings), []
     audio = np.concatenate([levelled(clip.audio) for clip in clips])
-    levels = decibels(audio)
-    if (seconds := sum(clip.seconds for clip in clips)) < AMPLE_SPEECH:
-        found.append(f"There are {seconds:.0f} seconds of speech. Ten to thirty give a closer voice.")
-    if np.ptp(np.percentile(levels, [3, 95])) < NOISY:
-        found.append("The background is loud. Record somewhere quieter, or nearer the microphone.")
-    if any((np.abs(clip.audio) > 0.93 * np.abs(clip.audio).max()).mean() > 0.003 for clip in clips):
-        found.append("The loudest parts are clipped. Turn the microphone's gain down.")
     power = np.square(
         np.abs(np.fft.rfft(audio[: len(audio) // 480 * 480].reshape(-1, 480) * np.hanning(480)))
     )
+    if (seconds := sum(clip.seconds for clip in clips)) < AMPLE_SPEECH:
+        found.append(f"There are {seconds:.0f} seconds of speech. Ten to thirty give a closer voice.")
+    if _is_noisy(power):
+        found.append("The background is loud. Record somewhere quieter, or nearer the microphone.")
+    if any((np.abs(clip.audio) > 0.93 * np.abs(clip.audio).max()).mean() > 0.003 for clip in clips):
+        found.append("The loudest parts are clipped. Turn the microphone's gain down.")
     if power[:, 90:140].sum() < 1e-5 * power.sum():  # from 4.5 to 7 kHz
         found.append("The treble is missing, as on a telephone, so that part of the voice will be a guess.")
     return found
