@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from itertools import groupby
 from typing import Annotated, Any
 
@@ -96,12 +97,12 @@ async def open_script(request: Request, name: Annotated[str, Query(max_length=25
 
 
 @router.post("/{token}/listen")
-def listen(desk: TheDesk) -> dict[str, float]:
+def listen(request: Request, desk: TheDesk) -> dict[str, float]:
     """The emotion of the recording in the tray, which is then deleted."""
     for clip in clips.held(desk, "reference"):
         recording = soundfile.read(clip.path, dtype="float32")
         desk.fill("reference", [])
-        return studio.emotion_of(recording)
+        return request.app.state.warmup.in_turn("Listening", partial(studio.emotion_of, recording))
     raise InputError("The server no longer has that recording: add it again.")
 
 
@@ -133,7 +134,11 @@ def _levels(reel: Reel, start: float, end: float) -> list[int]:
 
 
 @router.get("/{token}/{take}/measured", dependencies=[Depends(visible_shelf)])
-def measured(reel: TheReel, at: Annotated[float, Query(ge=0, allow_inf_nan=False)]) -> Json:
+def measured(request: Request, reel: TheReel, at: Annotated[float, Query(ge=0, allow_inf_nan=False)]) -> Json:
+    return request.app.state.warmup.in_turn("Measuring", partial(_measured, reel, at))
+
+
+def _measured(reel: Reel, at: float) -> Json:
     """The few sentences around a moment, and the times between which they are the ones to show."""
     from studio.script import measuring  # which imports PyTorch
 
