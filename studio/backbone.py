@@ -1,7 +1,7 @@
 """Kokoro, frozen: phonemes to a plan, and a plan to trunk features or to its own generator's audio."""
 
 import json
-from functools import cached_property, partial
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -13,10 +13,11 @@ from torch import Tensor
 from studio import hub
 from studio.bundled import weights_of
 from studio.crew import at_once
-from studio.device import Net, autocast_dtype, fastest_dtype, freeze, hollow
+from studio.device import Net, autocast_dtype, fastest_dtype, freeze, hollow, standing_in
 from studio.graphs.running import compiled
 from studio.grid import PROSODY, TIMBRE
-from studio.lockstep import batched
+from studio.loading import Lazy
+from studio.lockstep import Batched
 from studio.nets.bottleneck import narrow
 from studio.nets.generator import Generator
 from studio.nets.planner import Planner
@@ -50,16 +51,16 @@ class Backbone:
         planner = self._load(Planner, "planner.")
         self.planner = self.ready(planner, "text", "content", "phrase", "lasting", "course", "f0", "energy")
 
-    @cached_property
+    @Lazy
     def trunk(self) -> Trunk:
         return self.ready(self._load(Trunk, "trunk.", narrowed=not self.exact))
 
-    @cached_property
+    @Lazy
     def whole_trunk(self) -> Trunk:
         """Without the bottlenecks, which keep only most of what the head reads."""
         return self.trunk if self.exact else self.ready(self._load(Trunk, "trunk."))
 
-    @cached_property
+    @Lazy
     def generator(self) -> Generator:
         net = freeze(self._load(Generator, "generator."), self.device, self.dtype)
         return _unmapped(net.reduce_precision(self.dtype))
@@ -73,7 +74,8 @@ class Backbone:
             return _unmapped(freeze(net, self.device, self.dtype, packed=False))
         is_whole = self.exact or isinstance(net, Planner)  # whose rounding would move whole frames
         dtype = torch.float32 if is_whole else autocast_dtype(self.device)
-        return batched(_unmapped(freeze(net, self.device, dtype, packed=False)), dtype, *methods)
+        net = _unmapped(freeze(net, self.device, dtype, packed=False))
+        return standing_in(net, methods, partial(Batched, dtype=dtype))
 
     def _load(self, kind: type[Net], prefix: str, narrowed: bool = False) -> Net:
         net = hollow(kind)

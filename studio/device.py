@@ -1,7 +1,8 @@
 """Where the networks run, and at what precision."""
 
 import os
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import nn
@@ -69,6 +70,14 @@ def freeze(net: Net, device: torch.device, dtype: torch.dtype, packed: bool = Tr
         elif isinstance(layer, Recurrent | Dense):
             layer.to(dtype)
     return net
+
+
+def standing_in(net: Net, methods: Iterable[str], wrap: Callable[[Any], object]) -> Net:
+    """It has only these of the network's methods, each wrapped."""
+    standing = nn.Module()
+    for method in methods:
+        setattr(standing, method, wrap(getattr(net, method)))
+    return cast(Net, standing)
 
 
 def _has_onednn(device: torch.device) -> bool:

@@ -1,7 +1,6 @@
 """Plans to audio, by the fast path or by Kokoro's generator."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import torch
@@ -25,6 +24,7 @@ from studio.grid import (
     STYLE_SIZE,
     TIMBRE,
 )
+from studio.loading import Lazy
 from studio.nets.director import Director
 from studio.nets.emotion import Emotions, evened
 from studio.nets.filtering import filtered, sources
@@ -59,23 +59,23 @@ def trained(net: Net, model: str) -> Net:
 class Engine(Backbone):
     """It keeps no state between calls, so any number of threads may share it."""
 
-    @cached_property
+    @Lazy
     def head(self) -> Head:
         return self.ready(trained(Head(), "head"))
 
-    @cached_property
+    @Lazy
     def prompter(self) -> Prompter:
         return freeze(trained(Prompter(), "prompter"), self.device, self.dtype)
 
-    @cached_property
+    @Lazy
     def emotions(self) -> Emotions:
         return freeze(trained(Emotions(), "emotion"), self.device, torch.float32)
 
-    @cached_property
+    @Lazy
     def director(self) -> Director:
         return freeze(trained(Director(), "director"), self.device, torch.float32, packed=False)
 
-    @cached_property
+    @Lazy
     def synthesiser(self) -> Synthesiser:
         return self.ready(trained(Synthesiser(), "synthesiser"))
 

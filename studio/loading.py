@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, cached_property, wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from studio import hub
@@ -11,6 +11,7 @@ from studio import hub
 if TYPE_CHECKING:
     from studio.engine import Engine
 
+Loaded = TypeVar("Loaded")
 Loader = TypeVar("Loader", bound=Callable[..., Any])
 
 
@@ -24,6 +25,18 @@ def once(load: Loader) -> Loader:
             return cached(*args, **kwargs)
 
     return cast(Loader, loaded)
+
+
+class Lazy(cached_property[Loaded]):
+    """A `cached_property` that threads which ask together load once, as only Python 3.11's does."""
+
+    def __init__(self, load: Callable[[Any], Loaded]) -> None:
+        super().__init__(load)
+        self._loading = threading.RLock()
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Loaded:  # type: ignore[override]
+        with self._loading:
+            return super().__get__(instance, owner)
 
 
 @once

@@ -10,13 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextvars import ContextVar, copy_context
 from itertools import count, islice
-from typing import Any, cast
+from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from studio.crew import Given, Made, in_hand
-from studio.device import Net
 from studio.nets.padding import together
 
 LARGEST = 16  # items in one batch
@@ -42,14 +41,6 @@ class Batched:
             return self.function(*given)
         with torch.autocast(given[0].device.type, self.dtype):
             return self.function(*given)
-
-
-def batched(net: Net, dtype: torch.dtype, *methods: str) -> Net:
-    """A stand-in that has only these methods."""
-    standing = nn.Module()
-    for method in methods:
-        setattr(standing, method, Batched(getattr(net, method), dtype))
-    return cast(Net, standing)
 
 
 class _Group:

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import partial
@@ -12,6 +13,7 @@ import torch
 
 import studio
 from studio.crew import at_once, free_threads, side_by_side
+from studio.loading import Lazy
 
 
 @pytest.fixture(autouse=True)
@@ -121,3 +123,15 @@ def test_a_line_is_the_same_on_any_number_of_cores(text):
         torch.set_num_threads(threads)
         takes.append(studio.say(text, "rupert").audio)
     assert all(np.array_equal(takes[0], other) for other in takes[1:])
+
+
+def test_threads_that_ask_for_a_network_together_load_it_once():
+    class Owner:
+        @Lazy
+        def net(self):
+            time.sleep(0.05)
+            return object()
+
+    owner = Owner()
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: owner.net, range(4)))) == 1

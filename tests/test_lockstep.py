@@ -9,6 +9,8 @@ import studio
 from studio import loading
 from studio.engine import Engine
 from studio.lockstep import Batched, in_step
+from studio.nets.layers import attend
+from studio.nets.padding import together
 
 LINES = ("ðə fˈɛɹi lˈivz æt dˈɔn.", "nˈO.", "sˌO bi ɹˈɛdi, ænd bɹˈɪŋ ɐ kˈOt.")
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
@@ -42,6 +44,17 @@ def test_an_item_that_fails_or_asks_more_often_holds_no_other_up():
     assert [next(made) for _ in range(5)] == [2] * 5
     with pytest.raises(ZeroDivisionError):
         next(made)
+
+
+@pytest.mark.parametrize("mask_of", [lambda x: x > 0, lambda x: 3 * x], ids=["boolean", "added"])
+def test_attention_in_a_padded_batch_keeps_its_callers_mask(mask_of):
+    def masked(x):
+        return attend(x, x, x, 2, mask_of(x[:, None, None, :, 0]))
+
+    torch.manual_seed(0)
+    calls = [(torch.randn(1, length, 8),) for length in (7, 12)]
+    for made, (x,) in zip(together(masked, calls), calls, strict=True):
+        assert torch.allclose(made, masked(x), atol=1e-6)
 
 
 def test_a_networks_error_reaches_the_caller():

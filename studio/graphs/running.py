@@ -4,16 +4,16 @@ import re
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import onnxruntime
 import torch
 from onnx import helper
-from torch import Tensor, nn
+from torch import Tensor
 
 from studio.crew import free_threads
-from studio.device import Net
+from studio.device import Net, standing_in
 from studio.graphs import layers  # noqa: F401  (its rules)
 from studio.graphs.tracing import Graph, Roundings, Symbol
 
@@ -60,10 +60,7 @@ def compiled(net: Net, *methods: str, **patterns: str) -> Net:
         for name, layer in net.named_modules()
         if re.search(pattern, name) and sum(weight.numel() for weight in layer.parameters(False)) > FEW
     }
-    standing = nn.Module()
-    for method in methods:
-        setattr(standing, method, Compiled(getattr(net, method), roundings))
-    return cast(Net, standing)
+    return standing_in(net, methods, partial(Compiled, roundings=roundings))
 
 
 @torch.no_grad()

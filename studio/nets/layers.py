@@ -128,7 +128,8 @@ def spread(x: Tensor, length: int) -> Tensor:
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None = None) -> Tensor:
     """Multi-head attention. The mask (batch, 1 or heads, 1 or queries, keys) is boolean, or is added."""
     if (real := real_frames(key)) is not None:
-        mask = real[:, None, None]
+        real = real[:, None, None]
+        mask = real if mask is None else mask.where(real, False if mask.dtype == torch.bool else -math.inf)
     query, key, value = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (query, key, value))
     return F.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
 
