@@ -13,6 +13,7 @@ import numpy as np
 
 TEXTS = Path(__file__).with_name("texts")
 SCORES = Path(__file__).parent.parent / "work" / "scores"
+GLANCE = 0.2  # seconds
 
 
 class Figure(NamedTuple):
@@ -48,6 +49,20 @@ def timed(work: Callable[..., object], *arguments: object, **options: object) ->
     began = time.perf_counter()
     work(*arguments, **options)
     return time.perf_counter() - began
+
+
+def settle(least: float = 0.6, most: float = 8) -> None:
+    """Wait until the machine has finished what the last action set off, on Linux."""
+
+    def busy() -> float:
+        return sum(map(int, Path("/proc/stat").read_text().split()[1:4])) / os.sysconf("SC_CLK_TCK")
+
+    time.sleep(least)
+    for _ in range(int(most / GLANCE)):
+        before = busy()
+        time.sleep(GLANCE)
+        if busy() - before < GLANCE / 4:
+            return
 
 
 def gigabytes(process: int | str, measure: str) -> float:

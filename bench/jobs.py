@@ -4,7 +4,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import cycle, groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -22,11 +22,13 @@ from studio.score.model import Note, Score
 from studio.score.writing import write_score
 
 SIZES = ("word", "paragraph", "chapter")
-PARAGRAPHS = 3  # of speech, since one is over too soon to time well
-CHAPTER = 15  # lines, which last about a minute
+RUNS = {"convert": (3, 5, 1), "clone": (1, 1, 1)}  # of each size, where they are not the usual
+USUAL_RUNS = (3, 9, 3)
+WORDS = ("Tomorrow.", "Careful!", "Nobody?")
+SENTENCES = (5, 15)  # which last about 20 and 60 seconds
 SECONDS = {"convert": (1, 20, 60), "clone": (3, 10, 30)}
 LYRICS = (1, 4, 12)  # lines
-TAGS = ("[happy]", "[sad]", "[angry]", "[neutral]")
+TAGS = ("[happy] ", "[sad] ", "[angry] ", "[neutral] ")
 
 
 class Order(NamedTuple):
@@ -49,31 +51,36 @@ class Order(NamedTuple):
         return self.given.read_text("utf-8")
 
 
-def _texts(job: str) -> Iterator[tuple[str, str]]:
-    """The first warms the interface. None is used twice, since a script remembers its sentences."""
-    tags = iter(TAGS * 99)
-    parts = [line.split(" | ") for line in lines("directed")]
-    said = [" ".join(f"{next(tags)} {one}" if job == "timeline" else one for one in own) for own in parts]
-    opening = "[happy] " * (job == "emotion")
-    yield from (("", opening + " ".join(said[:2])), (SIZES[0], opening + "Tomorrow."))
-    yield from ((SIZES[1], opening + " ".join(said[at : at + 5])) for at in range(2, 2 + 5 * PARAGRAPHS, 5))
-    yield SIZES[2], opening + " ".join(said[-CHAPTER:])
+def _sizes(job: str) -> Iterator[tuple[int, int]]:
+    """Each run's number and size. The first is a paragraph that only warms the interfaces."""
+    return enumerate([1, *np.repeat(range(len(SIZES)), RUNS.get(job, USUAL_RUNS))])
+
+
+def _text(job: str, number: int, size: int) -> str:
+    """A timeline has a rate of its own each time, since a script remembers its sentences."""
+    opening = {"emotion": "[happy] ", "timeline": f"[rate:{1 + number / 100:.2f}] "}.get(job, "")
+    if not size:
+        return opening + WORDS[number % len(WORDS)]
+    said = islice(cycle(lines("directed")), 5 * number, 5 * number + SENTENCES[size - 1])
+    parts = (part for line in said for part in line.split(" | "))
+    tags = cycle(TAGS if job == "timeline" else [""])
+    return opening + " ".join(tag + part for tag, part in zip(tags, parts, strict=False))
 
 
 def orders(folder: Path) -> Iterator[Order]:
-    for job in ("say", "emotion", "timeline"):
-        for number, (size, text) in enumerate(_texts(job)):
-            (path := folder / f"{job}-{number}.txt").write_text(text, "utf-8")
-            yield Order(job, size, path)
-    for seed, (size, count) in enumerate(zip(("", *SIZES), (1, *LYRICS), strict=True)):
-        write_score(_song(count, seed), path := folder / f"song-{size}.musicxml")
-        yield Order("sing", size, path)
-    speech = studio.say(" ".join(lines("en")[:25]), "silas").audio
-    for job, lengths in SECONDS.items():
-        for start, (size, seconds) in enumerate(zip(("", *SIZES), (3, *lengths), strict=True)):
-            audio = speech[start * SAMPLE_RATE : (start + seconds) * SAMPLE_RATE]
-            soundfile.write(path := folder / f"{job}-{size}.wav", audio, SAMPLE_RATE)
-            yield Order(job, size, path)
+    speech = studio.say(" ".join(lines("en")[:30]), "silas").audio
+    for job in ("say", "emotion", "timeline", "sing", *SECONDS):
+        for number, size in _sizes(job):
+            suffix = ".wav" if job in SECONDS else ".musicxml" if job == "sing" else ".txt"
+            path = folder / f"{job}-{number}{suffix}"
+            if job in SECONDS:
+                seconds = SECONDS[job][size] if number else 3
+                soundfile.write(path, speech[number * SAMPLE_RATE :][: seconds * SAMPLE_RATE], SAMPLE_RATE)
+            elif job == "sing":
+                write_score(_song(LYRICS[size], number), path)
+            else:
+                path.write_text(_text(job, number, size), "utf-8")
+            yield Order(job, SIZES[size] if number else "", path)
 
 
 def _song(count: int, seed: int) -> Score:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page, expect, sync_playwright
 
+from bench.common import settle
+
 TABS = {
     "timeline": "Direct",
     "sing": "Sing",
@@ -15,7 +17,6 @@ TABS = {
     "clone": "Voices",
 }  # the rest are in Speak
 UPLOADS = {"sing": "#score", "convert": "#source-clips", "clone": "#makers .clips"}
-SETTLE = 1500  # milliseconds
 CLICK = """button => new Promise(done => {
     const began = performance.now();
     document.addEventListener('melisma-made', () => done((performance.now() - began) / 1000), { once: true });
@@ -31,7 +32,7 @@ class Visitor:
         page, tab = self._page, TABS.get(job, "Speak")
         if tab != self._tab:
             page.get_by_role("tab", name=tab, exact=True).click()
-            page.wait_for_timeout(4 * SETTLE)  # for its example
+            settle(3)  # for its example
         if job == "clone":
             page.get_by_label("This is my own voice").locator("visible=true").check()
             for remove in page.locator(UPLOADS[job]).get_by_role("button", name="Remove").all():
@@ -42,11 +43,11 @@ class Visitor:
             name = "Script" if job == "timeline" else "Text"
             page.get_by_role("textbox", name=name, exact=True).fill(given.read_text("utf-8"))
         button = page.locator(".go:visible").element_handle()  # now, since the search would take a core
-        page.wait_for_timeout(SETTLE)
+        settle()
         self._tab, seconds = tab, button.evaluate(CLICK)
-        page.wait_for_timeout(SETTLE)
         for pause in page.get_by_role("button", name="Pause", exact=True).all():
             pause.click()
+        settle()
         return seconds
 
 
