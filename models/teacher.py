@@ -61,6 +61,14 @@ def built_in(random: np.random.Generator) -> Voice:
     return blend([(first, 1), (second, random.random() if random.random() < 0.35 else 0)])
 
 
+def phonemes_of(text: str, language: str) -> str:
+    """Empty if it cannot be read."""
+    try:
+        return "".join(word.symbols for one in read_text(text, language) for word in one.words).strip()
+    except InputError:
+        return ""
+
+
 def phonemes_from(random: np.random.Generator, lines: list[str], language: str) -> str:
     while True:
         text = " ".join(
@@ -70,12 +78,7 @@ def phonemes_from(random: np.random.Generator, lines: list[str], language: str) 
             text = " ".join(text.split()[: random.integers(1, 4)]).rstrip(",.!?") + random.choice(
                 list("..!?")
             )
-        try:
-            words = [word for sentence in read_text(text, language) for word in sentence.words]
-        except InputError:
-            continue
-        phonemes = "".join(word.symbols for word in words).strip()
-        if 0 < len(phonemes) <= LONGEST:
+        if 0 < len(phonemes := phonemes_of(text, language)) <= LONGEST:
             return phonemes
 
 

@@ -1,29 +1,59 @@
 """Paths through the aligner's scores: the likeliest tokens, or the place of tokens that are known."""
 
+from itertools import product
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import find_objects, label
 
 from studio.errors import InputError
+from studio.phonotactics import Phonotactics, extended
 from studio.text.script import PUNCTUATION
 
 SHORTEST_PAUSE = 6  # content frames
+BEAM, REACH = 5, 5.0  # paths that are kept, and how far under the best a path or a token may score
+FRESH = 2.1  # nats given to a new token, which is about what `usage` takes from a likely one
 
 
-def decoded(scores: np.ndarray, boundaries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Tokens and their durations, from (frames, symbols) log scores and each frame's odds of starting one."""
-    best, before, starts = scores[0], [0], [np.ones(scores.shape[1], bool)]
-    for frame, odds in zip(scores[1:], boundaries[1:], strict=True):
-        fresh = best.max() + min(odds - 1, -0.1)
-        before.append(int(best.argmax()))
-        starts.append(fresh > best)
-        best = np.maximum(best, fresh) + frame
-    token, tokens, firsts = int(best.argmax()), [], [len(scores)]
-    for index in reversed(range(len(scores))):
-        if starts[index][token]:
-            tokens.append(token)
-            firsts.append(index)
-            token = before[index]
-    return np.array(tokens[::-1]), np.diff(firsts[::-1])
+class _Path(NamedTuple):
+    score: float
+    token: int
+    start: int  # the frame at which that began
+    before: "_Path | None"
+
+
+def _kept(paths: dict[int, _Path], likely: list[int]) -> dict[int, _Path]:
+    """The best, in order, and one for each likely token: an unusual sound may yet last long enough to win."""
+    ranked, kept, wanted = sorted(paths.items(), key=lambda entry: -entry[1].score), {}, set(likely)
+    for place, (run, path) in enumerate(ranked):
+        if path.token in wanted or (place < BEAM and path.score > ranked[0][1].score - REACH):
+            kept[run] = path
+            wanted.discard(path.token)
+    return kept
+
+
+def decoded(
+    scores: np.ndarray, boundaries: np.ndarray, usage: Phonotactics, first: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Tokens and their durations, from (frames, tokens) log scores and each frame's odds of starting one.
+
+    A beam search, in which `usage` settles what the sound leaves in doubt.
+    """
+    paths = {extended(0, first): _Path(0.0, first, 0, None)}  # the best that ends in each run of tokens
+    for index in range(1, len(scores)):
+        frame, start = scores[index], min(float(boundaries[index]) - 1, -0.1) + FRESH
+        heard, likely = frame.tolist(), np.flatnonzero(frame > frame.max() - REACH).tolist()
+        grown = {run: _Path(path.score + heard[path.token], *path[1:]) for run, path in paths.items()}
+        for (run, path), token in product(paths.items(), likely):
+            score = path.score + start + heard[token] + usage.score(run, token)
+            if (longer := extended(run, token)) not in grown or score > grown[longer].score:
+                grown[longer] = _Path(score, token, index, path)
+        paths = _kept(grown, likely)
+    steps = [next(iter(paths.values()))]
+    while steps[-1].before:
+        steps.append(steps[-1].before)
+    tokens, starts = np.array([(step.token, step.start) for step in steps[::-1]]).T
+    return tokens, np.diff(starts, append=len(scores))
 
 
 def placed(scores: np.ndarray, boundaries: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ from studio.lockstep import Batched
 from studio.nets.bottleneck import narrow
 from studio.nets.generator import Generator
 from studio.nets.planner import Planner
+from studio.nets.skimmer import Skimmer
 from studio.nets.trunk import Trunk
 from studio.plan import EDGE, Plan, durations_of
 
@@ -28,9 +29,14 @@ Way = Literal["graphs", "batches", "gradients"]  # for a processor, for a GPU, a
 
 # The layers that hold nearly all of the work. The rest take raw F0 or spectra, which bytes would spoil.
 INTEGERS = (
-    r"query_key|attention_output|albert_output|expand|contract|upsample|lstm|convs|\.fc"
-    r"|encode\.conv2|(decode|blocks)\.\d\.conv[12](\.|$)"
+    r"query_key|attention_output|albert_output|project|expand|contract|upsample|lstm|convs"
+    r"|\.fc|encode\.conv2|(decode|blocks)\.\d\.conv[12](\.|$)"
 )
+
+
+def trained(net: Net, model: str) -> Net:
+    net.load_state_dict(load_file(weights_of(model)))
+    return net
 
 
 def _unmapped(net: Net) -> Net:
@@ -49,7 +55,15 @@ class Backbone:
         with safe_open(hub.backbone_weights(), "pt") as file:
             self.ids: dict[str, int] = json.loads(file.metadata()["symbols"])
         planner = self._load(Planner, "planner.")
-        self.planner = self.ready(planner, "text", "content", "phrase", "lasting", "course", "f0", "energy")
+        self.planner = self.ready(planner, "content", "phrase", "lasting", "course", "f0", "energy")
+
+    @Lazy
+    def skimmer(self) -> Skimmer:
+        return self.ready(trained(Skimmer(), "skimmer"))
+
+    @Lazy
+    def albert(self) -> Planner:
+        return self.ready(self._load(Planner, "planner."), "text")
 
     @Lazy
     def trunk(self) -> Trunk:
@@ -72,7 +86,7 @@ class Backbone:
             return compiled(net, *methods) if self.exact else compiled(net, *methods, together=INTEGERS)
         if self.way == "gradients":
             return _unmapped(freeze(net, self.device, self.dtype, packed=False))
-        is_whole = self.exact or isinstance(net, Planner)  # whose rounding would move whole frames
+        is_whole = self.exact or isinstance(net, Planner | Skimmer)  # whose rounding would move whole frames
         dtype = torch.float32 if is_whole else autocast_dtype(self.device)
         net = _unmapped(freeze(net, self.device, dtype, packed=False))
         return standing_in(net, methods, partial(Batched, dtype=dtype))
@@ -93,17 +107,20 @@ class Backbone:
         """A batch of one, on the backbone's device."""
         return torch.as_tensor(array, dtype=torch.float32, device=self.device).unsqueeze(0)
 
-    def _tokens(self, symbols: str) -> Tensor:
+    def tokens(self, symbols: str) -> Tensor:
         return torch.tensor([[self.ids[symbol] for symbol in symbols]], device=self.device)
 
     @torch.no_grad()
-    def text(self, symbols: str) -> Tensor:
-        """ALBERT's view of each token, (1, tokens, 512), which no style changes."""
-        return self.planner.text(self._tokens(symbols))
+    def text(self, symbols: str, whole: bool = False) -> Tensor:
+        """ALBERT's view of each token, (1, tokens, 512), which no style changes.
+
+        Unless it is to be `whole`, the skimmer gives it.
+        """
+        return (self.albert.text if whole or self.exact else self.skimmer)(self.tokens(symbols))
 
     @torch.inference_mode()
     def content(self, symbols: str) -> np.ndarray:
-        return self.planner.content(self._tokens(symbols))[0].cpu().numpy()
+        return self.planner.content(self.tokens(symbols))[0].cpu().numpy()
 
     @torch.inference_mode()
     def plan(

@@ -4,13 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import Tensor
 
-from studio.backbone import Backbone
-from studio.bundled import weights_of
+from studio.backbone import Backbone, trained
 from studio.crew import at_once
-from studio.device import Net, freeze
+from studio.device import freeze
 from studio.envelope import Envelope
 from studio.errors import InputError
 from studio.grid import (
@@ -49,11 +47,6 @@ def _part(x: Tensor, kept: slice, frames: int) -> Tensor:
 def _middles(tune: np.ndarray, shares: np.ndarray) -> np.ndarray:
     own = (np.quantile(tune, 0.5, weights=share + 1e-9, method="inverted_cdf") for share in shares.T)
     return np.einsum("tf,f->t", shares, np.fromiter(own, np.float32))
-
-
-def trained(net: Net, model: str) -> Net:
-    net.load_state_dict(load_file(weights_of(model)))
-    return net
 
 
 class Engine(Backbone):

@@ -2,14 +2,17 @@
 
 import numpy as np
 import torch
+from safetensors.numpy import load_file
 
 from studio.aligning import decoded, placed, with_pauses
+from studio.backbone import trained
+from studio.bundled import weights_of
 from studio.device import freeze
-from studio.engine import trained
 from studio.grid import STYLE_SIZE
 from studio.hearing import Sound
 from studio.loading import once, shared_engine
 from studio.nets.listener import Heard, Listener, cues
+from studio.phonotactics import Phonotactics
 from studio.pitch import voiced
 from studio.plan import EDGE, Plan, spoken_tokens
 from studio.text.script import PUNCTUATION
@@ -23,6 +26,11 @@ SILENT = -2.2  # nats: the level of a pause
 def shipped_listener() -> Listener:
     engine = shared_engine()
     return freeze(trained(Listener(), "listener"), engine.device, engine.dtype)
+
+
+@once
+def _usage() -> Phonotactics:
+    return Phonotactics(**load_file(weights_of("phonotactics")))
 
 
 @torch.no_grad()
@@ -39,8 +47,9 @@ def plan_of(sound: Sound, phonemes: str | None = None, net: Listener | None = No
     heard, silent = _heard(sound, net)
     scores, boundaries = heard.classes[0].log_softmax(-1).cpu().numpy(), heard.boundaries[0].cpu().numpy()
     if phonemes is None:
-        known = list(engine.ids)
-        tokens, durations = decoded(scores[:, list(engine.ids.values())], boundaries)
+        known = {token: symbol for symbol, token in engine.ids.items()}
+        scores = np.where(np.isin(range(scores.shape[1]), list(known)), scores, -np.inf)
+        tokens, durations = decoded(scores, boundaries, _usage(), engine.ids[EDGE])
         symbols = EDGE + "".join(known[token] for token in tokens)[1:-1].replace(EDGE, ".") + EDGE
         symbols = symbols[: len(tokens)]
     else:

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from studio.backbone import trained
 from studio.device import freeze
 from studio.emotion import MOODS
-from studio.engine import trained
 from studio.graphs.running import compiled
 from studio.grid import MANNER_SIZE, TIMBRE
 from studio.loading import once, shared_engine

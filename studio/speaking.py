@@ -46,7 +46,8 @@ def _pieces(spoken: Pass, settings: Settings, speed: float) -> Iterator[Take]:
     from studio.transitions import planned
 
     name = spoken.words[0].delivery.voice
-    voice, text = named_voice(name) if name else settings.voice, engine.text(EDGE + spoken.symbols + EDGE)
+    voice = named_voice(name) if name else settings.voice
+    text = engine.text(EDGE + spoken.symbols + EDGE, whole=settings.engine == "full")
     change = np.zeros(MANNER_SIZE)
     if settings.seed:
         change = reading(text, voice, settings.seed, random, settings.vary_timbre, settings.vary_prosody)

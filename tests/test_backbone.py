@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from listening import spectral_difference
 
 import studio
+from models.skimmer.train import departure
+from models.teacher import phonemes_of
 from studio import hub
 from studio.engine import Engine
 from studio.loading import shared_engine
@@ -43,7 +45,8 @@ def test_matches_onnxruntime(exact, voice):
 
 
 def test_the_shared_engine_stays_near_full_precision_on_any_device(exact):
-    plan, ours = exact.plan(PHONEMES, style_of("wren")), shared_engine().plan(PHONEMES, style_of("wren"))
+    plan, text = exact.plan(PHONEMES, style_of("wren")), shared_engine().text(f"${PHONEMES}$", whole=True)
+    ours = shared_engine().plan(PHONEMES, style_of("wren"), text=text)
     assert np.abs(plan.durations - ours.durations).sum() <= 5
     wanted, features = exact.features(plan), shared_engine().features(plan, whole=True).float().cpu()
     assert (features - wanted).norm() / wanted.norm() < 0.06
@@ -54,6 +57,32 @@ def test_the_bottlenecks_keep_the_envelope_within_a_decibel(exact, voice):
     plan = exact.plan(PHONEMES, style_of(voice))
     wanted, ours = (engine.envelope(plan)[0].total for engine in (exact, shared_engine()))
     assert 20 * np.log10(np.e) * np.abs(ours - wanted)[wanted > -7].mean() < 1
+
+
+@pytest.mark.parametrize(
+    ("text", "voice"),
+    [
+        ("Did you lock the gate?", "wren"),
+        ("Oh!", "boone"),
+        (
+            "When the tide turned, the boats came in one by one, and the whole village went down to see.",
+            "silas",
+        ),
+        ("明日は雨が降るそうです。", "haruka"),
+    ],
+)
+def test_the_skimmer_keeps_kokoros_melody_and_timing(text, voice):
+    voice = studio.find_voice(voice)
+    phonemes, plain = phonemes_of(text, voice.language), Engine(torch.device("cpu"), True, "gradients")
+    semitones, milliseconds = departure(plain, phonemes, shared_engine().text(f"${phonemes}$").cpu(), voice)
+    assert semitones < 0.5 and milliseconds < 10
+
+
+def test_the_full_engine_reads_with_the_whole_of_albert():
+    engine, (plan,) = shared_engine(), studio.say("Quite so.", "wren", engine="full").plans
+    phonemes, text = plan.symbols[1:-1], engine.text(plan.symbols, whole=True)
+    whole, skimmed = (engine.plan_for(studio.find_voice("wren"), phonemes, text=one) for one in (text, None))
+    assert np.array_equal(plan.energy, whole.energy) and not np.array_equal(plan.energy, skimmed.energy)
 
 
 def test_the_text_front_end_knows_the_backbones_symbols(exact):
@@ -104,5 +133,6 @@ def test_the_silence_that_is_left_unrendered_holds_no_sound():
 def test_a_gpu_renders_what_the_processor_does():
     cpu, gpu = (Engine(torch.device(name), exact=name == "cpu") for name in ("cpu", "cuda"))
     plan = cpu.plan(PHONEMES, style_of("wren"))
-    assert np.abs(gpu.plan(PHONEMES, style_of("wren")).durations - plan.durations).sum() <= 5
+    ours = gpu.plan(PHONEMES, style_of("wren"), text=gpu.text(plan.symbols, whole=True))
+    assert np.abs(ours.durations - plan.durations).sum() <= 5
     assert spectral_difference(gpu.render(plan)[0], cpu.render(plan)[0]) < 0.1

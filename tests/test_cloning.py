@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -6,9 +7,12 @@ import pytest
 import soundfile
 import soxr
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from listening import PASSAGE, RATE, agreement, mean_spectrum, median_pitch, stranger
 
 import studio
+from models.phonotactics.train import counted
 from studio.aligning import decoded, placed, with_pauses
 from studio.audio.activity import decibels, levelled, stretches
 from studio.cloner.reference import advice
@@ -16,6 +20,7 @@ from studio.grid import CONTENT_HOP
 from studio.hearing import hear
 from studio.listening import plan_of
 from studio.nets.planner import upsampling
+from studio.phonotactics import Phonotactics, extended
 from studio.score.model import Note, Score
 from studio.voice import Prompt
 
@@ -170,11 +175,35 @@ def test_the_listener_hears_the_phonemes_and_places_known_ones():
 
 def test_paths_through_scores():
     scores = np.log(np.eye(3)[[0, 0, 2, 2, 2, 2, 1]] + 1e-3)
-    tokens, durations = decoded(scores, np.array([0, -4, 4, -4, 4, -4, 4]))
+    usage = Phonotactics(**counted([0, 1, 2, 0, 2, 1] * 99))
+    tokens, durations = decoded(scores, np.array([0, -4, 4, -4, 4, -4, 4]), usage, 0)
     assert (tokens.tolist(), durations.tolist()) == ([0, 2, 1], [2, 4, 1])
     assert placed(scores[:, [0, 2, 2, 1]], np.array([0, -4, 4, -4, -4, 4, 4])).tolist() == [2, 3, 1, 1]
     silent = np.repeat([False, True, False], [5, 8, 7])
     assert with_pauses("$ab c d$", np.array([2, 2, 9, 1, 2, 1, 1, 2]), silent) == "$ab, c d$"
+
+
+@pytest.mark.parametrize(("chance", "wanted"), [(0.6, 2), (0.999, 3)])
+def test_usage_settles_a_doubtful_sound_and_leaves_a_clear_one(chance, wanted):
+    usage = Phonotactics(**counted([0, 1, 2] * 40 + [3] * 9))
+    scores = np.log(np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1 - chance, chance]]).repeat(2, 0) + 1e-6)
+    assert decoded(scores, np.array([4, -9] * 3), usage, 0)[0].tolist() == [0, 1, wanted]
+
+
+def test_a_long_sound_is_heard_however_unusual_it_is():
+    usage = Phonotactics(**counted([0, 1] * 9000))
+    scores = np.log(np.repeat([[0.98, 0.01, 0.01], [0.1, 0.01, 0.89]], [3, 40], axis=0))
+    assert decoded(scores, np.full(43, -6), usage, 0)[0].tolist() == [0, 2]
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.lists(st.integers(0, 3), max_size=12), st.integers(1, 40))
+def test_usage_shares_out_at_most_one_and_a_path_fills_its_frames(before, frames):
+    random = np.random.default_rng(frames)
+    usage, run = Phonotactics(**counted(random.integers(0, 4, 3000))), reduce(extended, before, 0)
+    assert 0.5 < sum(np.exp(usage.score(run, token)) for token in range(4)) <= 1  # less the rare runs
+    tokens, durations = decoded(3 * random.normal(size=(frames, 4)), 3 * random.normal(size=frames), usage, 0)
+    assert (len(tokens), durations.sum()) == (len(durations), frames) and durations.min() >= 1
 
 
 def test_stretches_cover_all_sound_and_none_is_too_long():

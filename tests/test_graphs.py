@@ -15,6 +15,7 @@ from studio.engine import Engine
 from studio.graphs.running import compiled
 from studio.hearing import wav2vec_net
 from studio.nets.layers import ConvNeXtBlock, Dense, Halving, Recurrent, StyledBlock
+from studio.nets.transformer import TransformerBlock
 
 PHONEMES = "ðə fˈɛɹi lˈivz æt dˈɔn, sˌO bi ɹˈɛdi."
 
@@ -34,6 +35,7 @@ def layers():
         "styled": StyledBlock(512, 512),
         "doubled": StyledBlock(512, 256, upsample=True),
         "convnext": ConvNeXtBlock(512, 7, 128),
+        "transformer": TransformerBlock(512, 4),
     }
     ways = {"float": {}, "together": {"together": ""}, "blockwise": {"blockwise": "(?<!fc)$"}}
     return [

@@ -79,6 +79,12 @@ def test_a_line_in_a_batch_is_what_it_would_be_alone(exact):
         assert spectral_difference(audio, alone) < (0.1 if exact.device.type == "cuda" else 0.01)
 
 
+def test_the_skimmer_reads_a_line_in_a_batch_as_it_would_alone(device):
+    engine = Engine(device, way="batches")
+    for line, text in zip(2 * [*LINES], in_step(engine.text, 2 * [*LINES]), strict=True):
+        assert torch.allclose(text, engine.text(line), atol=1e-2 if device.type == "cuda" else 1e-4)
+
+
 def test_reduced_precision_keeps_the_envelope_within_a_decibel(device, exact):
     plan = exact.plan_for(studio.find_voice("wren"), LINES[0])
     wanted, ours = (engine.envelope(plan)[0].total for engine in (exact, Engine(device, way="batches")))

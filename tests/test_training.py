@@ -1,17 +1,25 @@
 import sys
+from functools import reduce
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 from safetensors.torch import load_file
 
 import studio
 from models import clips, critic, teacher
 from models.head import train as head_training
+from models.phonotactics import train as usage_training
+from models.skimmer import lines
+from models.skimmer import train as skimmer_training
 from models.synthesiser import train as synthesiser_training
 from models.training import fit
+from studio.loading import shared_engine
 from studio.nets.head import Head
 from studio.nets.layers import Dense
+from studio.nets.skimmer import Skimmer
+from studio.phonotactics import Phonotactics, extended
 
 
 def test_training_learns_and_resumes_from_its_checkpoint(tmp_path):
@@ -46,7 +54,9 @@ def test_each_network_learns_at_its_own_rate(tmp_path):
     assert [torch.equal(net.weight, old) for net, old in zip(nets, before, strict=True)] == [True, False]
 
 
-def test_both_models_train_from_a_data_folder(tmp_path, monkeypatch):
+@pytest.fixture
+def options(tmp_path, monkeypatch):
+    """The command line, for a small data folder."""
     for name in ("voices", "text", "speech", "singing"):
         (tmp_path / name).mkdir()
     for pack, voice in (("af_one", "wren"), ("bm_two", "rupert")):
@@ -56,10 +66,31 @@ def test_both_models_train_from_a_data_folder(tmp_path, monkeypatch):
     header = "path\tcorpus\tspeaker\tsplit\n"
     (tmp_path / "speech" / "manifest.tsv").write_text(f"{header}a.wav\tvctk\ta\ttrain\nnone\tvctk\tb\tdev\n")
     (tmp_path / "singing" / "manifest.tsv").write_text(header)
-    monkeypatch.setattr(teacher, "SHARD_CLIPS", 2)
+    (tmp_path / "text" / "emotion.tsv").write_text("text\tlabel\n")
     options = ["train", str(tmp_path), "--work", str(tmp_path), "--shards", "1", "--minutes", "0.001"]
-
     monkeypatch.setattr(sys, "argv", options)
+    return options
+
+
+def test_the_skimmer_trains_and_reports(options, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(lines, "FOREIGN", ["en-us"])
+    for name in ("SHARD", "PROBES"):
+        monkeypatch.setattr(skimmer_training, name, 4)
+    skimmer_training.main()
+    Skimmer().load_state_dict(load_file(tmp_path / "skimmer.safetensors"))
+    assert "semitones" in capsys.readouterr().out
+
+
+def test_usage_is_counted_from_text(options, tmp_path):
+    usage_training.main()
+    usage = Phonotactics(**safetensors.numpy.load_file(tmp_path / "phonotactics.safetensors"))
+    ids = shared_engine().ids
+    run = reduce(extended, [ids[symbol] for symbol in "ɹˈA"], 0)
+    assert usage.score(run, ids["n"]) > -1 > -5 > usage.score(run, ids["t"])
+
+
+def test_the_head_and_synthesiser_train_from_a_data_folder(options, tmp_path, monkeypatch):
+    monkeypatch.setattr(teacher, "SHARD_CLIPS", 2)
     synthesiser_training.main()
     monkeypatch.setattr(sys, "argv", [*options, "--imitation", "0.001"])
     head_training.main()

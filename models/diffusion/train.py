@@ -16,17 +16,15 @@ import torch.nn.functional as F
 from models.clips import Clip, cached, padded
 from models.corpus import table
 from models.listened import delivered
-from models.teacher import ENGLISH, FOREIGN, phonemes_from
+from models.teacher import ENGLISH, FOREIGN, phonemes_from, phonemes_of
 from models.training import Losses, arguments, fit, save_weights
 from studio.device import autocast, best_device
 from studio.emotion import MOODS
-from studio.errors import InputError
 from studio.grid import HABITS, MANNER_SIZE
 from studio.library import find_voice, voices
 from studio.loading import shared_engine
 from studio.nets.diffusion import AXES, SIGMA_DATA, StyleDiffusion
 from studio.plan import EDGE
-from studio.text.reading import read_text
 
 HELD_OUT_TEXTS = 900  # at the top of emotion.tsv, left for the benchmark
 EACH_MOOD, PLAIN, LONGEST = 1700, 700, 120  # texts, texts, symbols
@@ -43,13 +41,10 @@ def _texts(data: Path) -> Iterator[Clip]:
         return {"text": text, "real": np.ones(len(text), bool), "mood": np.array([MOODS.index(mood)])}
 
     for row in table(data / "text" / "emotion.tsv")[HELD_OUT_TEXTS:]:
-        try:
-            phonemes = "".join(word.symbols for one in read_text(row["text"], "en-us") for word in one.words)
-        except InputError:
-            continue
+        phonemes = phonemes_of(row["text"], "en-us")
         if counts.get(row["label"], EACH_MOOD) < EACH_MOOD and 0 < len(phonemes) < LONGEST:
             counts[row["label"]] += 1
-            yield example(phonemes.strip(), row["label"])
+            yield example(phonemes, row["label"])
     for language in map(str, random.choice(FOREIGN + 3 * ENGLISH, PLAIN)):
         lines = (data / "text" / f"{language[:2]}.txt").read_text(encoding="utf-8").splitlines()
         yield example(phonemes_from(random, lines, language)[:LONGEST], "neutral")

@@ -15,8 +15,8 @@ from models.clips import Batch, Crops, sound_clips, teacher_clips
 from models.critic import multi_period, multi_resolution, speech_model
 from models.losses import Spectra, spectral_distance
 from models.training import Losses, arguments, fit, save_weights
+from studio.backbone import trained
 from studio.device import autocast, best_device
-from studio.engine import trained
 from studio.envelope import BANDS
 from studio.nets.filtering import filtered
 from studio.nets.head import Head

@@ -10,11 +10,10 @@ import soxr
 import torch
 
 from models.corpus import Row, recording
+from models.teacher import phonemes_of
 from studio import hub
 from studio.device import fastest_dtype
-from studio.errors import InputError
 from studio.grid import SAMPLE_RATE
-from studio.text.reading import read_text
 
 SPELLED = ("an4",)  # letters, which the reader would take for words
 
@@ -39,12 +38,8 @@ def _phonemes(folder: Path, row: Row) -> str:
     text = row["text"] or (recognised(recording(folder / row["path"])) if row["language"] == "en" else "")
     if row["corpus"] in SPELLED or not text:
         return ""
-    try:
-        sentences = read_text(text.capitalize() if text.isupper() else text, row["language"])
-        phonemes = "".join(word.symbols for sentence in sentences for word in sentence.words).strip()
-    except InputError:  # a language that we do not read
-        return ""
-    return phonemes if phonemes[-1] in ".?!" else phonemes + "."
+    phonemes = phonemes_of(text.capitalize() if text.isupper() else text, row["language"])
+    return phonemes if phonemes[-1:] in ".?!" else phonemes + "."
 
 
 def transcripts(folder: Path, rows: list[Row], work: Path) -> dict[str, str]:

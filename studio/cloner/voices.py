@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from studio.backbone import trained
 from studio.cloner.distance import pieces, prompt_frames, rendered
 from studio.cloner.fit import Piece, refined
 from studio.cloner.reference import Clip
-from studio.engine import trained
 from studio.errors import InputError
 from studio.grid import TIMBRE
 from studio.hearing import hear

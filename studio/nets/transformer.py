@@ -37,13 +37,13 @@ class Modulation(nn.Module):
 
     def __init__(self, width: int, style_size: int | None) -> None:
         super().__init__()
-        self.styled = style_size is not None
+        self.width, self.styled = width, style_size is not None
         if style_size:
             self.norm, self.gate = AdaptiveNorm(width, style_size), nn.Linear(style_size, width)
             nn.init.zeros_(self.gate.weight)
 
     def before(self, x: Tensor, style: Tensor | None) -> Tensor:
-        return self.norm(x, style) if self.styled else F.layer_norm(x, x.shape[-1:])
+        return self.norm(x, style) if self.styled else F.layer_norm(x, (self.width,))
 
     def after(self, x: Tensor, style: Tensor | None) -> Tensor:
         return x * self.gate(style) if self.styled else x

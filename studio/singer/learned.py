@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from scipy.ndimage import gaussian_filter1d
 
+from studio.backbone import trained
 from studio.device import freeze
-from studio.engine import trained
 from studio.envelope import Envelope, cosines
 from studio.grid import PITCH_RATE
 from studio.loading import once, shared_engine
