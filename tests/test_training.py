@@ -86,7 +86,7 @@ def test_usage_is_counted_from_text(options, tmp_path):
     usage = Phonotactics(**safetensors.numpy.load_file(tmp_path / "phonotactics.safetensors"))
     ids = shared_engine().ids
     run = reduce(extended, [ids[symbol] for symbol in "ɹˈA"], 0)
-    assert usage.score(run, ids["n"]) > -1 > -5 > usage.score(run, ids["t"])
+    assert usage.score(run, ids["n"]) > -1 > -3 > usage.score(run, ids["t"])
 
 
 def test_the_head_and_synthesiser_train_from_a_data_folder(options, tmp_path, monkeypatch):

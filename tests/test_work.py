@@ -94,6 +94,12 @@ def test_a_greeting_takes_a_turn_and_is_refused_when_the_studio_is_full(warmup, 
         greeting_wav(warmup, voice)
 
 
+def test_short_work_gives_its_result_or_its_error_in_turn(warmup):
+    assert warmup.in_turn("Measuring", lambda: threading.current_thread().name) == "melisma-worker"
+    with pytest.raises(InputError, match="no voice called"):
+        warmup.in_turn("Listening", lambda: studio.find_voice("nobody"))
+
+
 @pytest.mark.parametrize("endless", [yielding, reporting])
 def test_endless_jobs_let_a_short_one_through(warmup, endless):
     with running(endless, 3 * AT_ONCE) as others:

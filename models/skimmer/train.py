@@ -93,7 +93,7 @@ def report(exact: Backbone, net: Skimmer, data: Path, random: np.random.Generato
 
 
 def main() -> None:
-    options = arguments(__doc__, minutes=28, shards=36).parse_args()
+    options = arguments(__doc__, minutes=26, shards=36).parse_args()
     torch.manual_seed(options.seed)
     device, random = shared_engine().device, np.random.default_rng(options.seed)
     clips = [
