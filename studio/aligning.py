@@ -11,7 +11,7 @@ from studio.phonotactics import Phonotactics, extended
 from studio.text.script import PUNCTUATION
 
 SHORTEST_PAUSE = 6  # content frames
-BEAM, REACH = 5, 5.0  # paths that are kept, and how far under the best a path or a token may score
+BEAM, REACH = 5, 5.0  # the most paths and tokens tried, and how far under the best they may score
 FRESH = 2.1  # nats given to a new token, which is about what `usage` takes from a likely one
 
 
@@ -40,9 +40,9 @@ def decoded(
     A beam search, in which `usage` settles what the sound leaves in doubt.
     """
     paths = {extended(0, first): _Path(0.0, first, 0, None)}  # the best that ends in each run of tokens
-    for index in range(1, len(scores)):
-        frame, start = scores[index], min(float(boundaries[index]) - 1, -0.1) + FRESH
-        heard, likely = frame.tolist(), np.flatnonzero(frame > frame.max() - REACH).tolist()
+    for index, best in enumerate(np.argsort(-scores[1:])[:, :BEAM].tolist(), 1):
+        heard, start = scores[index].tolist(), min(float(boundaries[index]) - 1, -0.1) + FRESH
+        likely = [token for token in best if heard[token] > heard[best[0]] - REACH]
         grown = {run: _Path(path.score + heard[path.token], *path[1:]) for run, path in paths.items()}
         for (run, path), token in product(paths.items(), likely):
             score = path.score + start + heard[token] + usage.score(run, token)

@@ -43,7 +43,9 @@ def fitted(sentences: Iterable[Sentence], settings: Settings, seconds: float, sl
 
     least = SLOWEST / settings.speed if slow_down else 1.0
     haste, best = 1.0, None
-    tried: dict[bool, float] = {}  # the last haste that left room, and the last that did not
+    tried: dict[
+        bool, tuple[float, float]
+    ] = {}  # the last end that left room and that did not, with its haste
     for attempt in range(TRIES):
         take = Take.join(speak(script, settings, haste))
         end = take.words[-1].end
@@ -53,8 +55,10 @@ def fitted(sentences: Iterable[Sentence], settings: Settings, seconds: float, sl
         wanted = float(np.clip(haste * max(end - fixed, 0.01) / max(aim - fixed, 0.01), least, MOST_HASTE))
         if room - NEAR <= end <= room or wanted == haste:
             break
-        tried[end <= room] = haste
-        haste = sum(tried.values()) / 2 if len(tried) == 2 else wanted  # guesses might leap to and fro
+        tried[end <= room], haste = (end, haste), wanted
+        if len(tried) == 2:  # between them, or its guesses might leap to and fro
+            ends, hastes = np.transpose([tried[True], tried[False]])
+            haste = 1 / float(np.interp(room - NEAR / 2, ends, 1 / hastes))
     if best is None:
         raise too_long
     return lasting(best, round(seconds * SAMPLE_RATE))

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from listening import PASSAGE, RATE, agreement, mean_spectrum, median_pitch, str
 
 import studio
 from models.phonotactics.train import counted
-from studio.aligning import decoded, placed, with_pauses
+from studio.aligning import BEAM, decoded, placed, with_pauses
 from studio.audio.activity import decibels, levelled, stretches
 from studio.cloner.reference import advice
 from studio.grid import CONTENT_HOP
@@ -194,6 +195,12 @@ def test_a_long_sound_is_heard_however_unusual_it_is():
     usage = Phonotactics(**counted([0, 1] * 9000))
     scores = np.log(np.repeat([[0.98, 0.01, 0.01], [0.1, 0.01, 0.89]], [3, 40], axis=0))
     assert decoded(scores, np.full(43, -6), usage, 0)[0].tolist() == [0, 2]
+
+
+def test_a_sound_that_could_be_anything_costs_the_search_a_bounded_number_of_guesses():
+    usage = Mock(score=Mock(return_value=-3.0))
+    decoded(np.zeros((20, 178)), np.zeros(20), usage, 0)
+    assert usage.score.call_count <= 20 * 2 * BEAM**2
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)

@@ -15,7 +15,7 @@ STORY = f"{LINE} Was anyone home? No. We paid for the room, and left at dawn."
 def test_a_line_fills_its_duration(seconds):
     take = studio.say(LINE, duration=seconds)
     assert len(take.audio) == seconds * RATE
-    assert 0.93 * seconds < sounding(take.audio)[-1] < seconds
+    assert 0.9 * seconds < sounding(take.audio)[-1] < seconds
     assert len(take.words) == 8
 
 

@@ -92,7 +92,7 @@ def test_usage_is_counted_from_text(options, tmp_path):
 def test_the_head_and_synthesiser_train_from_a_data_folder(options, tmp_path, monkeypatch):
     monkeypatch.setattr(teacher, "SHARD_CLIPS", 2)
     synthesiser_training.main()
-    monkeypatch.setattr(sys, "argv", [*options, "--imitation", "0.001"])
+    monkeypatch.setattr(sys, "argv", [*options, "--imitation", "0.001", "--critics", *head_training.CRITICS])
     head_training.main()
 
     head = Head()

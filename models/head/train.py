@@ -1,7 +1,7 @@
 """Distil Kokoro's generator into the head: python -m models.head.train DATA
 
 First the head learns the Envelope and F0 that analysis finds in the teacher's audio, which is cheap. Then
-it learns by ear against three critics, through the synthesiser, which is tuned along with it and kept true to
+it learns by ear against its critics, through the synthesiser, which is tuned along with it and kept true to
 real recordings.
 """
 
@@ -68,7 +68,7 @@ def main() -> None:
     parser = arguments(__doc__, minutes=65)
     parser.add_argument("--imitation", type=float, default=11, help="minutes of the first stage")
     parser.add_argument("--warm", action="store_true", help="go on by ear from the shipped weights")
-    parser.add_argument("--critics", nargs="+", choices=CRITICS, default=list(CRITICS))
+    parser.add_argument("--critics", nargs="+", choices=CRITICS, default=["resolutions"])
     options = parser.parse_args()
     if not (options.warm or (options.work / "synthesiser.safetensors").exists()):
         parser.error("run models.synthesiser.train first, or pass --warm")
