@@ -43,9 +43,7 @@ def fitted(sentences: Iterable[Sentence], settings: Settings, seconds: float, sl
 
     least = SLOWEST / settings.speed if slow_down else 1.0
     haste, best = 1.0, None
-    tried: dict[
-        bool, tuple[float, float]
-    ] = {}  # the last end that left room and that did not, with its haste
+    tried: dict[bool, tuple[float, float]] = {}  # the latest end and haste, by whether it left room
     for attempt in range(TRIES):
         take = Take.join(speak(script, settings, haste))
         end = take.words[-1].end
