@@ -307,3 +307,12 @@ def test_a_project_s_script_is_saved_with_its_song_but_not_with_another(page, ro
     open_score(page, "hymn.abc", HYMN.encode())
     expect(page.get_by_label("Lyrics")).to_have_value("sun-rise")
     assert "script" not in json.loads(saved(page, "Save project", tmp_path).read_bytes())
+
+
+def test_the_roll_follows_a_note_no_further_than_it_must(page, roll):
+    page.locator(".note").first.click()
+    row, tops = page.locator(".note").first.bounding_box()["height"], []
+    for _ in range(14):
+        page.keyboard.press("ArrowDown")
+        tops.append(page.locator("#score .roll").evaluate("roll => roll.scrollTop"))
+    assert 0 < np.diff(tops).max() < 1.5 * row

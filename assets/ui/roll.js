@@ -59,8 +59,10 @@ export class Roll {
     if (this.x(from) < scroller.scrollLeft || this.x(to) > scroller.scrollLeft + width) {
       scroller.scrollLeft = this.x(from) - width / 8;
     }
-    const top = this.y(pitch) - scroller.scrollTop;
-    if (top < this.row || top > height - this.row) scroller.scrollTop = this.y(pitch) - height / 2;
+    // No further than it must, so that the rest of the tune stays in sight. A syllable stands above its note.
+    const [most, least] = [this.y(pitch) - 1.5 * this.row, this.y(pitch) + this.row - height];
+    if (scroller.scrollTop > most) scroller.scrollTop = most;
+    else if (scroller.scrollTop < least) scroller.scrollTop = least;
   }
 
   redraw() {
