@@ -13,7 +13,7 @@ for name, suite in SUITES.items():
     command.add_argument("parts", nargs="*", default=list(suite.parts), help=", ".join(suite.parts))
     if name == "speed":
         command.add_argument("--minutes", type=float, default=3, help="of the load test (default: 3)")
-    else:
+    elif name != "gpu":
         command.add_argument("--data", type=Path, help="holds speech/, singing/, emotion/, text/ and scores/")
 options = vars(parser.parse_args())
 suite, parts = SUITES[options.pop("suite")], options.pop("parts")

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import cycle, groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,9 +15,8 @@ import studio
 from bench.callers import Caller, serving
 from bench.common import Timing, lines, melisma, timed
 from bench.page import opened
-from bench.songs import tune
+from bench.songs import song
 from studio.grid import SAMPLE_RATE
-from studio.score.model import Note, Score
 from studio.score.writing import write_score
 
 SIZES = ("word", "paragraph", "chapter")
@@ -77,21 +75,10 @@ def orders(folder: Path) -> Iterator[Order]:
                 seconds = SECONDS[job][size] if number else 3
                 soundfile.write(path, speech[number * SAMPLE_RATE :][: seconds * SAMPLE_RATE], SAMPLE_RATE)
             elif job == "sing":
-                write_score(_song(LYRICS[size], number), path)
+                write_score(song(LYRICS[size], number), path)
             else:
                 path.write_text(_text(job, number, size), "utf-8")
             yield Order(job, SIZES[size] if number else "", path)
-
-
-def _song(count: int, seed: int) -> Score:
-    notes: list[Note] = []
-    for number, line in enumerate(lines("lyrics")[:count]):
-        _, words = line.split("\t")
-        start = notes[-1].end if notes else 0
-        notes += [
-            replace(note, start=start + note.start) for note in tune(words, 60, 20 * seed + number).notes
-        ]
-    return Score(tuple(notes))
 
 
 def _in_python(order: Order) -> object:

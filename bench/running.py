@@ -35,6 +35,7 @@ SUITES = {
         without_data=TIMED,
         side_by_side=False,
     ),
+    "gpu": Suite(("Work", "GPU", "The same machine's processor"), {"gpu": 0}, ("gpu",), side_by_side=False),
     "quality": Suite(
         ("Area", "Measure", "Melisma", "Beside it"),
         {"speech": 48, "voices": 1, "resynthesis": 4, "timing": 3, "languages": 8, "singing": 3, "nuance": 1}

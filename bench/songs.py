@@ -1,7 +1,10 @@
 """Short songs of our own for the benchmark: words that no recogniser knows by heart, on a seeded tune."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from bench.common import lines
 from studio.score.editing import with_lyrics
 from studio.score.model import Note, Score
 
@@ -17,6 +20,18 @@ def tune(words: str, lowest: int, seed: int) -> Score:
     steps = np.abs(np.cumsum(random.choice([-2, -1, -1, 0, 1, 1, 2], count)) % 10 - 5)
     lengths = [*random.choice([0.3, 0.3, 0.45, 0.6], count - 1), 1.2]
     return with_lyrics(_plain([lowest + SCALE[step] for step in steps], lengths), words)
+
+
+def song(count: int, seed: int) -> Score:
+    """The first `count` lines of the lyrics."""
+    notes: list[Note] = []
+    for number, line in enumerate(lines("lyrics")[:count]):
+        _, words = line.split("\t")
+        start = notes[-1].end if notes else 0
+        notes += [
+            replace(note, start=start + note.start) for note in tune(words, 60, 20 * seed + number).notes
+        ]
+    return Score(tuple(notes))
 
 
 def _plain(pitches: list[int], lengths: list[float]) -> Score:

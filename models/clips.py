@@ -1,35 +1,35 @@
-"""Training clips: made once, analysed, cached in shards, and cut into batches."""
+"""Training clips: analysed, and cut into batches."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 import torch
-from safetensors.numpy import load_file, save_file
 from scipy.linalg import solve_toeplitz
 from scipy.signal import lfilter
 from torch.nn.utils.rnn import pad_sequence
 
+from models.feeding import Batch, on_device
+from models.shards import Clip, sharded
 from models.teacher import teacher_shard
 from studio.audio.activity import LEVEL
 from studio.audio.analysis import analyse
-from studio.files import replacing
 from studio.grid import PITCH_HOP, SAMPLE_RATE
 from studio.loading import shared_engine
 from studio.nets.filtering import sources
 from studio.pitch import unbroken
 
-Clip = dict[str, np.ndarray]
-Batch = dict[str, torch.Tensor]
-
 TURN_HOP = 30  # samples between the stored values of `turns`
 CROP = 64  # trunk frames: 0.8 s
+RECORDED_SHARDS = 16
 RECORDED_SECONDS = {  # from each speaker
-    "librispeech": 8,
+    "librispeech": 30,
     "vctk": 60,
     "cmu_arctic": 120,
     "kathleen": 240,
@@ -40,19 +40,26 @@ RECORDED_SECONDS = {  # from each speaker
 }
 
 
-def recordings(data: Path) -> Iterator[Clip]:
-    """Real speech and singing from the training splits of the cleaner corpora."""
-    taken: dict[str, float] = {}
+def _excerpts(data: Path) -> Iterator[tuple[Path, float]]:
+    """Files, and the seconds to take from each."""
+    taken = defaultdict[str, float](float)
     for folder in (data / "speech", data / "singing"):
         with (folder / "manifest.tsv").open(encoding="utf-8") as file:
             rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
         for row in rows:
-            left = RECORDED_SECONDS.get(row["corpus"], 0) - taken.get(row["speaker"], 0)
+            left = RECORDED_SECONDS.get(row["corpus"], 0) - taken[row["speaker"]]
             if row["split"] == "train" and left > 1:
-                audio, rate = soundfile.read(folder / row["path"], dtype="float32")
-                audio = soxr.resample(audio, rate, SAMPLE_RATE)[: int(left * SAMPLE_RATE)]
-                taken[row["speaker"]] = taken.get(row["speaker"], 0) + len(audio) / SAMPLE_RATE
-                yield {"audio": audio[: len(audio) // PITCH_HOP * PITCH_HOP] * (LEVEL / audio.std())}
+                taken[row["speaker"]] += soundfile.info(folder / row["path"]).duration
+                yield folder / row["path"], left
+
+
+def recordings(data: Path, shard: int = 0) -> Iterator[Clip]:
+    """Real speech and singing from the training splits of the cleaner corpora."""
+    for path, seconds in islice(_excerpts(data), shard, None, RECORDED_SHARDS):
+        audio = soxr.resample(*soundfile.read(path, dtype="float32"), SAMPLE_RATE)[
+            : int(seconds * SAMPLE_RATE)
+        ]
+        yield {"audio": audio[: len(audio) // PITCH_HOP * PITCH_HOP] * (LEVEL / audio.std())}
 
 
 def _upright(audio: np.ndarray) -> np.ndarray:
@@ -76,77 +83,62 @@ def analysed(clip: Clip) -> Clip:
     }  # fmt: skip
 
 
-def cached(path: Path, make: Callable[[], Iterable[Clip]]) -> list[Clip]:
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        arrays = {
-            f"{i}.{name}": np.ascontiguousarray(array)
-            for i, clip in enumerate(make())
-            for name, array in clip.items()
-        }
-        with replacing(path) as draft:
-            save_file(arrays, draft)
-    clips: dict[int, Clip] = {}
-    for key, array in load_file(path).items():
-        number, name = key.split(".")
-        clips.setdefault(int(number), {})[name] = array
-    return [clips[number] for number in sorted(clips)]
+def _taught(data: Path, number: int) -> Iterable[Clip]:
+    return map(analysed, teacher_shard(shared_engine(), data, number))
 
 
 def teacher_clips(data: Path, work: Path, shards: int) -> list[Clip]:
-    def make(number: int) -> Iterable[Clip]:
-        return map(analysed, teacher_shard(shared_engine(), data, number))
+    return sharded(work, "teacher", partial(_taught, data), range(shards))
 
-    paths = (work / f"teacher-{number}.safetensors" for number in range(shards))
-    return [clip for number, path in enumerate(paths) for clip in cached(path, partial(make, number))]
+
+def _sounded(data: Path, number: int) -> Iterable[Clip]:
+    return map(analysed, recordings(data, number))
 
 
 def sound_clips(data: Path, work: Path, teacher: list[Clip]) -> list[Clip]:
-    """Envelopes with their audio: recordings, and some of the teacher's for the band above 8 kHz."""
-    recorded = cached(work / "recordings.safetensors", lambda: map(analysed, recordings(data)))
-    return recorded + [{name: clip[name] for name in recorded[0]} for clip in teacher[::3]]
+    """Envelopes with their audio: recordings, and as many of the teacher's for the band above 8 kHz."""
+    recorded = sharded(work, "recordings", partial(_sounded, data), range(RECORDED_SHARDS))
+    return recorded + [{name: clip[name] for name in recorded[0]} for clip in teacher[: len(recorded)]]
 
 
 class Crops:
     """Random stretches of the clips."""
 
-    def __init__(self, clips: Iterable[Clip], device: torch.device, random: np.random.Generator) -> None:
+    def __init__(self, clips: Iterable[Clip]) -> None:
         self.clips = [clip for clip in clips if len(clip["audio"]) >= CROP * PITCH_HOP]
-        self.device, self.random = device, random
         seconds = np.array([len(clip["audio"]) for clip in self.clips]) / SAMPLE_RATE
         self.odds = seconds / seconds.sum()
 
-    def batch(self, size: int, with_sources: bool = True) -> Batch:
-        crops = [
-            self._crop(self.clips[i], with_sources)
-            for i in self.random.choice(len(self.clips), size, p=self.odds)
-        ]
-        stacked = {name: torch.from_numpy(np.stack([crop[name] for crop in crops])) for name in crops[0]}
-        return {name: values.to(self.device, torch.float32) for name, values in stacked.items()}
+    def draw(self, size: int, random: np.random.Generator, with_sources: bool = True) -> Clip:
+        chosen = random.choice(len(self.clips), size, p=self.odds)
+        return stacked([_crop(self.clips[index], random, with_sources) for index in chosen])
 
-    def _crop(self, clip: Clip, with_sources: bool) -> Clip:
-        frames = len(clip["audio"]) // PITCH_HOP
-        start = int(
-            np.clip(self.random.integers(-CROP // 8, frames - CROP + CROP // 8 + 1), 0, frames - CROP)
-        )
-        crop = {}
-        for name, array in clip.items():
-            per_frame = len(array) // frames
-            whole = name in ("timbre", "average")
-            crop[name] = array[None] if whole else array[start * per_frame : (start + CROP) * per_frame]
-        turns = crop.pop("turns")
-        if with_sources:
-            turns = np.append(turns, 2 * turns[-1] - turns[-2])
-            samples = np.arange(CROP * PITCH_HOP) / TURN_HOP
-            crop["sources"] = sources(np.interp(samples, np.arange(len(turns)), turns), self.random)
-        return crop
+
+def _crop(clip: Clip, random: np.random.Generator, with_sources: bool) -> Clip:
+    frames = len(clip["audio"]) // PITCH_HOP
+    start = int(np.clip(random.integers(-CROP // 8, frames - CROP + CROP // 8 + 1), 0, frames - CROP))
+    crop = {}
+    for name, array in clip.items():
+        per_frame = len(array) // frames
+        whole = name in ("timbre", "average")
+        crop[name] = array[None] if whole else array[start * per_frame : (start + CROP) * per_frame]
+    turns = crop.pop("turns")
+    if with_sources:
+        turns = np.append(turns, 2 * turns[-1] - turns[-2])
+        samples = np.arange(CROP * PITCH_HOP) / TURN_HOP
+        crop["sources"] = sources(np.interp(samples, np.arange(len(turns)), turns), random)
+    return crop
+
+
+def stacked(clips: Sequence[Clip]) -> Clip:
+    return {name: np.stack([clip[name] for clip in clips]) for name in clips[0]}
 
 
 def padded(clips: Sequence[Clip], device: torch.device) -> Batch:
     """The arrays that all of the clips have, stacked, with zeros after the shorter ones."""
     names = set.intersection(*map(set, clips))
     batch = {name: pad_sequence([torch.from_numpy(clip[name]) for clip in clips], True) for name in names}
-    return {name: x.to(device, torch.float32 if x.is_floating_point() else None) for name, x in batch.items()}
+    return on_device(batch, device)
 
 
 def cropped(clip: Clip, by: str, frames: int, random: np.random.Generator, step: int = 1) -> Clip:

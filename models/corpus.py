@@ -11,7 +11,7 @@ import soundfile
 import soxr
 from scipy.signal import fftconvolve
 
-from models.clips import Clip, cached
+from models.shards import Clip, sharded
 from models.teacher import ENGLISH, FOREIGN, Styles, phonemes_from
 from studio.audio.activity import levelled, trimmed
 from studio.grid import SAMPLE_RATE
@@ -94,14 +94,27 @@ def _recorded(folder: Path, rows: list[Row], number: int) -> Iterator[Clip]:
         yield _heard(audio, np.exp(random.uniform(-0.13, 0.13)) if perturbed else 1)
 
 
-def recorded(data: Path, work: Path, name: str) -> list[tuple[Row, Clip]]:
-    """`name` is "speech" or "emotion"."""
+def recorded(data: Path, work: Path, name: str, only: int | None = None) -> list[tuple[Row, Clip]]:
+    """`name` is "speech" or "emotion". It gives all of the shards, or `only` one."""
     rows = ROWS[name](data)
-    shards = (
-        cached(work / f"heard-{name}-{number}.safetensors", partial(_recorded, data / name, rows, number))
-        for number in range(-(-len(rows) // SHARD))
-    )
-    return list(zip(rows, (clip for shard in shards for clip in shard), strict=True))
+    numbers = range(-(-len(rows) // SHARD)) if only is None else [only]
+    clips = sharded(work, f"heard-{name}", partial(_recorded, data / name, rows), numbers)
+    return list(zip(rows[numbers[0] * SHARD :], clips, strict=only is None))
+
+
+def _roughened(folder: Path, paths: list[str], number: int) -> Iterator[Clip]:
+    random = np.random.default_rng([3, number])
+    for path in paths[number * SHARD :][:SHARD]:
+        audio = levelled(trimmed(recording(folder / path)))
+        audio = levelled(degraded(audio, random)) if random.random() < 0.6 else audio
+        yield _heard(audio, np.exp(random.uniform(-0.18, 0.18)))
+
+
+def roughened(data: Path, work: Path, paths: list[str], shards: int) -> list[tuple[str, Clip]]:
+    """These recordings again and again, as other speakers in other rooms, with their timing kept."""
+    order = np.resize(np.random.default_rng(3).permutation(paths), shards * SHARD).tolist()
+    clips = sharded(work, "heard-rough", partial(_roughened, data / "speech", order), range(shards))
+    return list(zip(order, clips, strict=True))
 
 
 def _synthetic(data: Path, number: int) -> Iterator[Clip]:
@@ -128,7 +141,4 @@ def _synthetic(data: Path, number: int) -> Iterator[Clip]:
 
 def synthetic(data: Path, work: Path, shards: int) -> list[Clip]:
     """In all languages and in random voices, most of it degraded. A shard holds about seven minutes."""
-    paths = (work / f"heard-synthetic-{number}.safetensors" for number in range(shards))
-    return [
-        clip for number, path in enumerate(paths) for clip in cached(path, partial(_synthetic, data, number))
-    ]
+    return sharded(work, "heard-synthetic", partial(_synthetic, data), range(shards))

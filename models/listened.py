@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from models.clips import Clip, cached
 from models.corpus import ROWS, Row, recorded
+from models.shards import Clip, cached
 from studio.cloner.distance import pieces
 from studio.cloner.voices import style_encoders
 from studio.listening import plan_of

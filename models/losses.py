@@ -19,20 +19,26 @@ QUIETEST = 1e-9  # power, 66 dB under speech
 class Spectra(nn.Module):
     """Log spectra at several resolutions: the finest in frequency shows harmonics, and in time, pulses."""
 
-    def __init__(self) -> None:
+    def __init__(self, *unbanded: tuple[int, int]) -> None:
+        """With each further window and hop, all of the bins are kept."""
         super().__init__()
+        self.resolutions = [(size, hop) for size, hop, *_ in (*RESOLUTIONS, *unbanded)]
+        for size, _ in self.resolutions:
+            self.register_buffer(f"window{size}", torch.hann_window(size) / (0.375 * size) ** 0.5)
         for size, _, count in RESOLUTIONS:
             bands = interpolation(band_centres(count), np.fft.rfftfreq(size, 1 / SAMPLE_RATE))
             self.register_buffer(f"bands{size}", torch.from_numpy(bands / bands.sum(1, keepdims=True)).T)
-            self.register_buffer(f"window{size}", torch.hann_window(size) / (0.375 * size) ** 0.5)
 
     def forward(self, audio: Tensor) -> list[Tensor]:
         spectra = []
         audio = audio[:, MARGIN:-MARGIN]
-        for size, hop, _ in RESOLUTIONS:
+        for size, hop in self.resolutions:
             spectrum = torch.fft.rfft(audio.unfold(1, size, hop) * self.get_buffer(f"window{size}"))
-            power = spectrum.real.square() + spectrum.imag.square()
-            spectra.append((power @ self.get_buffer(f"bands{size}") + QUIETEST).log() / 2)
+            power, bands = (
+                spectrum.real.square() + spectrum.imag.square(),
+                getattr(self, f"bands{size}", None),
+            )
+            spectra.append(((power if bands is None else power @ bands) + QUIETEST).log() / 2)
         return spectra
 
 

@@ -1,6 +1,7 @@
 """Teacher audio: Kokoro's generator, over as much of its style space as we can reach."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ FOREIGN = ["ja", "zh", "ko", "ja", "zh", "es", "fr", "it", "pt", "de", "hi"]
 ENGLISH = ["en-us", "en-us", "en-gb"]
 WIDE_SHARDS = 45  # after these, every other shard is in the built-in voices
 DEFAULT = DEFAULTS["en-us"]
+WHOLE = 0.3  # of the clips, in which the head reads the trunk without its bottlenecks, as in singing
 LONGEST = 220  # symbols
 HELD_OUT_LINES = 100  # at the top of each sentence list, left for experiments
 
@@ -51,9 +53,14 @@ class Styles:
         return style
 
 
+@cache
+def _built_in() -> list[Voice]:
+    return [Voice.load(path) for path in sorted((ASSETS / "voices").iterdir())]
+
+
 def built_in(random: np.random.Generator) -> Voice:
     """Mostly an English voice, and often the default one; now and then blended with a second."""
-    voices = [Voice.load(path) for path in sorted((ASSETS / "voices").iterdir())]
+    voices = _built_in()
     odds = np.array(
         [1 + 3 * voice.language.startswith("en") + 6 * (voice.name == DEFAULT) for voice in voices]
     )
@@ -96,8 +103,9 @@ def teacher_shard(backbone: Backbone, data: Path, number: int) -> Iterator[dict[
         style = voice.style(len(phonemes)) if voice else styles.draw(random, len(phonemes))
         plan = inflected(backbone.plan(phonemes, style, rate), pitch)
         features = backbone.features(plan, whole=True)
+        read = features if random.random() < WHOLE else backbone.features(plan)
         yield {
-            "features": features[0].half().cpu().numpy(),
+            "features": read[0].half().cpu().numpy(),
             "planned_f0": plan.f0,
             "timbre": plan.style[0, TIMBRE],
             "audio": backbone.generate(plan, features).astype(np.float16),

@@ -1,25 +1,24 @@
 """The one training loop: timed, resumable, on any device."""
 
 import argparse
+import math
 import time
-from collections import defaultdict
-from collections.abc import Callable
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import ArrayLike
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from models.feeding import Batch, Replay
 from studio.files import replacing
 from studio.nets.layers import Dense
 
 Losses = dict[str, Tensor]
 REPORT_EVERY = 30  # seconds
 WARM_UP = 40  # steps
+STAIRS = 20  # by which the rate falls in a replayed step, which has to be recorded again for each
 
 
 def arguments(description: str | None, minutes: float, shards: int = 81) -> argparse.ArgumentParser:
@@ -32,62 +31,82 @@ def arguments(description: str | None, minutes: float, shards: int = 81) -> argp
     return parser
 
 
-def _optimisers(nets: nn.ModuleList, rates: np.ndarray) -> list[torch.optim.Optimizer]:
+def _optimisers(net: nn.Module) -> list[torch.optim.Optimizer]:
     """Muon for the matrices, and AdamW for the rest."""
-    matrices = {layer.weight for layer in nets.modules() if isinstance(layer, Dense)}
-    peaks = {
-        weight: float(rate) for net, rate in zip(nets, rates, strict=True) for weight in net.parameters()
-    }
-
-    def groups(of_matrices: bool) -> list[dict[str, Any]]:
-        weights = (weight for weight in peaks if (weight in matrices) == of_matrices)
-        return [{"params": list(own), "peak": peak} for peak, own in groupby(weights, peaks.get)]
-
+    matrices = dict.fromkeys(layer.weight for layer in net.modules() if isinstance(layer, Dense))
+    rest = [weight for weight in net.parameters() if weight not in matrices]
     return [
-        torch.optim.Muon(groups(True), weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(groups(False), betas=(0.9, 0.98), weight_decay=0, fused=True),
+        torch.optim.Muon(list(matrices), weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True, capturable=rest[0].is_cuda),
     ]
 
 
 def fit(
-    nets: list[nn.Module], losses: Callable[[], Losses], minutes: float, rate: ArrayLike, checkpoint: Path
+    nets: list[nn.Module],
+    losses: Callable[..., Losses],
+    minutes: float,
+    rate: float,
+    checkpoint: Path,
+    batches: Iterator[Batch] | None = None,
 ) -> None:
-    """Minimise the losses' sum. The rate, or each network's, falls to zero over the last 60% of the time."""
+    """Minimise the losses' sum. The rate falls to zero over the last 60% of the time.
+
+    If there are `batches`, all of one shape, `losses` gets each in turn, and a GPU replays the step.
+    """
     net = nn.ModuleList(nets)
-    optimisers = _optimisers(net, np.broadcast_to(rate, len(nets)))
+    optimisers = _optimisers(net)
     parts: list[nn.Module | torch.optim.Optimizer] = [net, *optimisers]
     spent, steps = 0.0, 0
     if checkpoint.exists():
         spent, steps, *states = torch.load(checkpoint, "cpu", weights_only=True)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    began, reported = time.monotonic() - spent, spent
-    history: dict[str, list[float]] = defaultdict(list)
-    while spent < 60 * minutes:
-        steps += 1
-        current = losses()
+
+    def step(share: float, *batch: Batch) -> Losses:
+        current = losses(*batch)
         torch.stack(list(current.values())).sum().backward()
         for child in net.children():
-            nn.utils.clip_grad_norm_(child.parameters(), 1.0, error_if_nonfinite=True)
+            nn.utils.clip_grad_norm_(child.parameters(), 1.0)
         for optimiser in optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] = group["peak"] * min(steps / WARM_UP, 1, (1 - spent / 60 / minutes) / 0.6)
+            optimiser.param_groups[0]["lr"] = share * rate
             optimiser.step()
             optimiser.zero_grad()
-        for name, value in current.items():
-            history[name].append(value.item())
+        return {name: value.detach() for name, value in current.items()}
+
+    replays: dict[int, Replay] = {}
+    replays_after = steps + WARM_UP if next(net.parameters()).is_cuda else math.inf
+    began, reported = time.monotonic() - spent, spent
+    history: list[Losses] = []
+    while spent < 60 * minutes:
+        steps += 1
+        share = min(steps / WARM_UP, 1, (1 - spent / 60 / minutes) / 0.6)
+        batch = [next(batches)] if batches else []
+        if batch and steps > replays_after:
+            if (stair := math.ceil(share * STAIRS)) not in replays:
+                replays.clear()
+                replays[stair] = Replay(partial(step, (stair - 0.5) / STAIRS), *batch)
+            history.append(replays[stair](*batch))
+        else:
+            history.append(step(share, *batch))
         spent = time.monotonic() - began
         if spent > min(reported + REPORT_EVERY, 60 * minutes):
-            means = "  ".join(f"{name} {np.mean(values):.4f}" for name, values in history.items())
-            print(f"{spent / 60:5.1f} min  step {steps}  {means}", flush=True)
+            print(f"{spent / 60:5.1f} min  step {steps}  {_means(history)}", flush=True)
             history.clear()
             reported = spent
-            with replacing(checkpoint) as partial:
-                torch.save([spent, steps, *(part.state_dict() for part in parts)], partial)
+            if not all(weight.isfinite().all() for weight in net.parameters()):
+                raise FloatingPointError(f"Training has diverged. {checkpoint} is from before that.")
+            with replacing(checkpoint) as draft:
+                torch.save([spent, steps, *(part.state_dict() for part in parts)], draft)
+
+
+def _means(history: list[Losses]) -> str:
+    names = dict.fromkeys(name for losses in history for name in losses)
+    values = (torch.stack([losses[name] for losses in history if name in losses]) for name in names)
+    return "  ".join(f"{name} {own.float().mean():.4f}" for name, own in zip(names, values, strict=True))
 
 
 def save_weights(net: nn.Module, path: Path) -> None:
-    with replacing(path) as partial:
+    with replacing(path) as draft:
         save_file(
-            {name: weight.half().cpu().contiguous() for name, weight in net.state_dict().items()}, partial
+            {name: weight.half().cpu().contiguous() for name, weight in net.state_dict().items()}, draft
         )

@@ -68,7 +68,7 @@ def freeze(net: Net, device: torch.device, dtype: torch.dtype, packed: bool = Tr
         if type(layer) is Dense and packed and _has_onednn(device):
             net.set_submodule(name, Packed(layer, dtype))
         elif isinstance(layer, Recurrent | Dense):
-            layer.to(dtype)
+            layer.to(dtype).train(not packed)  # cuDNN's LSTM passes gradients on only while it is training
     return net
 
 

@@ -1,3 +1,4 @@
+import os
 import sys
 from functools import reduce
 
@@ -8,18 +9,24 @@ import torch
 from safetensors.torch import load_file
 
 import studio
-from models import clips, critic, teacher
+from models import clips, corpus, critic, teacher
+from models.feeding import drawn
 from models.head import train as head_training
+from models.listener import train as listener_training
 from models.phonotactics import train as usage_training
+from models.shards import sharded
 from models.skimmer import lines
 from models.skimmer import train as skimmer_training
 from models.synthesiser import train as synthesiser_training
 from models.training import fit
+from studio.bundled import weights_of
 from studio.loading import shared_engine
 from studio.nets.head import Head
 from studio.nets.layers import Dense
 from studio.nets.skimmer import Skimmer
 from studio.phonotactics import Phonotactics, extended
+
+NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 
 
 def test_training_learns_and_resumes_from_its_checkpoint(tmp_path):
@@ -47,11 +54,32 @@ def test_a_critic_learns_to_tell_hiss_and_pushes_against_it(make):
     assert all(weight.grad is None for weight in judge.parameters())
 
 
-def test_each_network_learns_at_its_own_rate(tmp_path):
-    inputs, nets = torch.randn(1, 8, 4), [Dense(4, 4), Dense(4, 4)]
-    before = [net.weight.clone() for net in nets]
-    fit(nets, lambda: {"sum": sum(net(inputs).sum() for net in nets)}, 0.001, [0, 0.1], tmp_path / "run.pt")
-    assert [torch.equal(net.weight, old) for net, old in zip(nets, before, strict=True)] == [True, False]
+@pytest.mark.parametrize("name", ["cpu", pytest.param("cuda", marks=NO_GPU)])
+def test_each_step_gets_a_batch_of_its_own(name, tmp_path):
+    """On a GPU most of them are replayed."""
+    torch.manual_seed(0)
+    device, net = torch.device(name), Dense(4, 4).to(name)
+    batches = drawn(lambda random: {"x": random.normal(size=(1, 1, 4))}, device, seed=0)
+    fit(
+        [net],
+        lambda x: {"error": (net(x["x"]) - x["x"]).square().mean()},
+        0.06,
+        0.02,
+        tmp_path / "a.pt",
+        batches,
+    )
+    assert torch.allclose(net.weight.cpu(), torch.eye(4), atol=0.2)  # which no single batch could teach
+
+
+def _counted(number):
+    return [{"number": np.array([number, clip])} for clip in range(2)]
+
+
+def test_shards_come_in_order_and_are_made_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    wanted = [[number, clip] for number in (2, 0, 1) for clip in range(2)]
+    for make in (_counted, lambda _: pytest.fail("it was made before")):
+        assert [clip["number"].tolist() for clip in sharded(tmp_path, "a", make, (2, 0, 1))] == wanted
 
 
 @pytest.fixture
@@ -91,6 +119,7 @@ def test_usage_is_counted_from_text(options, tmp_path):
 
 def test_the_head_and_synthesiser_train_from_a_data_folder(options, tmp_path, monkeypatch):
     monkeypatch.setattr(teacher, "SHARD_CLIPS", 2)
+    monkeypatch.setattr(clips, "RECORDED_SHARDS", 1)
     synthesiser_training.main()
     monkeypatch.setattr(sys, "argv", [*options, "--imitation", "0.001", "--critics", *head_training.CRITICS])
     head_training.main()
@@ -100,3 +129,20 @@ def test_the_head_and_synthesiser_train_from_a_data_folder(options, tmp_path, mo
     assert head.output.weight.abs().max() > 0  # it starts at zero
     (recording,) = clips.recordings(tmp_path)  # and never the dev speaker
     assert np.std(recording["audio"]) == pytest.approx(clips.LEVEL, rel=0.05)
+
+
+def test_the_listener_goes_on_from_recordings_that_it_labels(options, tmp_path, monkeypatch):
+    monkeypatch.setattr(corpus, "SHARD", 2)
+    monkeypatch.setattr(corpus, "FOREIGN", ["en-us"])
+    (tmp_path / "speech" / "manifest.tsv").write_text(
+        "path\tcorpus\tspeaker\tsplit\tlanguage\tseconds\ttext\n"
+        "a.wav\tvctk\ta\ttrain\ten\t2\tThe road was long and wet.\n"
+    )
+    monkeypatch.setattr(sys, "argv", [*options, "--warm", "--rough", "1"])
+    listener_training.main()
+
+    (labels,) = sharded(tmp_path, "placed-warm", pytest.fail, [0])
+    symbols = {token: symbol for symbol, token in shared_engine().ids.items()}
+    assert "ɹˈOd" in "".join(symbols[token] for token in labels["tokens"])
+    ours, shipped = map(load_file, (tmp_path / "listener.safetensors", weights_of("listener")))
+    assert 0 < (ours["input.weight"] - shipped["input.weight"]).abs().max() < 0.01

@@ -13,9 +13,10 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from models.clips import Clip, cached, padded
+from models.clips import padded
 from models.corpus import table
 from models.listened import delivered
+from models.shards import Clip, cached
 from models.teacher import ENGLISH, FOREIGN, phonemes_from, phonemes_of
 from models.training import Losses, arguments, fit, save_weights
 from studio.device import autocast, best_device

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from models.clips import Clip
 from models.listener.transcripts import recognised
+from models.shards import Clip
 from models.teacher import ENGLISH, FOREIGN, HELD_OUT_LINES, built_in
 from studio.emotion import MOODS, TOKEN_NAMES, Feeling, feeling_of
 from studio.envelope import Envelope

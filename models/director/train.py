@@ -7,9 +7,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.clips import Batch, Clip, cached, padded
+from models.clips import padded
 from models.director.lessons import SHARD_LINES, lessons
+from models.feeding import Batch
 from models.listened import delivered
+from models.shards import sharded
 from models.training import Losses, arguments, fit, save_weights
 from studio.device import best_device
 from studio.nets.director import Director
@@ -54,10 +56,7 @@ def main() -> None:
     device, random = best_device(), np.random.default_rng(options.seed)
     readers = delivered(options.data, options.work, "speech")
     manners = [clip["manner"][0] for row, clip in readers if row["split"] == "train"]
-    clips: list[Clip] = []
-    for number in range(options.shards):
-        path = options.work / f"lessons-{number}.safetensors"
-        clips += cached(path, partial(lessons, options.data, manners, number))
+    clips = sharded(options.work, "lessons", partial(lessons, options.data, manners), range(options.shards))
     expressive = np.concatenate([clip["kept"] for clip in clips]).mean()
     print(f"{len(clips)} of {options.shards * SHARD_LINES} lines kept, and {expressive:.0%} of their tokens")
     held_out = padded(clips[:HELD_OUT], device)

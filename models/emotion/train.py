@@ -14,10 +14,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.clips import Batch, Clip, padded
+from models.clips import padded
 from models.corpus import Row
 from models.emotion.other_text import OtherText
+from models.feeding import Batch
 from models.listened import delivered
+from models.shards import Clip
 from models.training import Losses, arguments, fit, save_weights
 from studio.cloner.distance import difference, distance, halved, open_engine, rendered_bands
 from studio.cloner.voices import style_encoders

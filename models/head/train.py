@@ -5,15 +5,19 @@ it learns by ear against its critics, through the synthesiser, which is tuned al
 real recordings.
 """
 
+from functools import partial
+
 import numpy as np
 import torch
 import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor
 
-from models.clips import Batch, Crops, sound_clips, teacher_clips
+from models.clips import Crops, sound_clips, teacher_clips
 from models.critic import multi_period, multi_resolution, speech_model
+from models.feeding import Batch, drawn
 from models.losses import Spectra, spectral_distance
+from models.shards import Clip
 from models.training import Losses, arguments, fit, save_weights
 from studio.backbone import trained
 from studio.device import autocast, best_device
@@ -24,13 +28,13 @@ from studio.nets.synthesiser import Synthesiser
 
 MARGIN = 2  # Envelope frames at each end of a crop that lack their context
 LOW = 30  # the bands under 1.5 kHz
-IMITATION_BATCH, TEACHER_BATCH, SOUND_BATCH = 32, 16, 3
+IMITATION_BATCH, TEACHER_BATCH, SOUND_BATCH = 32, 12, 4
 ANCHOR = 0.3  # its weight beside the spectral distance
-RATE, WARM_RATE = 1.2e-3, 2e-4  # critics always start from nothing, and so learn at the first
-CRITICS = {  # each one's weight, and the crops that it gets of a batch, whose analysed ones come first
-    "resolutions": (multi_resolution, 1.0, slice(1, 9)),
-    "periods": (multi_period, 0.5, slice(2, 8)),
-    "speech-model": (speech_model, 0.1, slice(SOUND_BATCH, SOUND_BATCH + 2)),
+RATE, WARM_RATE = 1.2e-3, 5e-4
+CRITICS = {  # each one's weight, and the crops that it gets of a batch
+    "resolutions": (multi_resolution, 0.6, slice(0, None, 2)),
+    "periods": (multi_period, 0.3, slice(1, None, 2)),
+    "speech-model": (speech_model, 0.2, slice(2, None, 8)),
 }
 
 
@@ -69,28 +73,31 @@ def main() -> None:
     parser.add_argument("--imitation", type=float, default=11, help="minutes of the first stage")
     parser.add_argument("--warm", action="store_true", help="go on by ear from the shipped weights")
     parser.add_argument("--critics", nargs="+", choices=CRITICS, default=["resolutions"])
+    parser.add_argument("--size", type=int, default=1, help="multiplies the batch and the critics' width")
     options = parser.parse_args()
     if not (options.warm or (options.work / "synthesiser.safetensors").exists()):
         parser.error("run models.synthesiser.train first, or pass --warm")
     torch.manual_seed(options.seed)
-    device, random = best_device(), np.random.default_rng(options.seed)
-    clips = teacher_clips(options.data, options.work, options.shards)
-    teacher = Crops(clips, device, random)
-    sounds = Crops(sound_clips(options.data, options.work, clips), device, random)
-    head, synthesiser = Head().to(device), Synthesiser().to(device)
-    critics, spectra = {name: CRITICS[name][0]().to(device) for name in options.critics}, Spectra().to(device)
+    device, clips = best_device(), teacher_clips(options.data, options.work, options.shards)
+    teacher, sounds = Crops(clips), Crops(sound_clips(options.data, options.work, clips))
+    head, synthesiser, spectra = Head().to(device), Synthesiser().to(device), Spectra().to(device)
+    critics = {name: CRITICS[name][0](options.size).to(device) for name in options.critics}
 
-    def imitation() -> Losses:
-        batch = teacher.batch(IMITATION_BATCH, with_sources=False)
+    def imitation(batch: Batch) -> Losses:
         return likeness(*predict(head, batch), batch)
 
-    def by_ear() -> Losses:
-        taught, analysed = teacher.batch(TEACHER_BATCH), sounds.batch(SOUND_BATCH)
+    def draw(random: np.random.Generator) -> Clip:
+        """The teacher's crops, and analysed ones after them in the arrays that both have."""
+        taught = teacher.draw(options.size * TEACHER_BATCH, random)
+        analysed = sounds.draw(options.size * SOUND_BATCH, random)
+        return taught | {name: np.concatenate([taught[name], analysed[name]]) for name in analysed}
+
+    def by_ear(batch: Batch) -> Losses:
+        taught = {name: x[: len(batch["features"])] for name, x in batch.items()}
         bands, f0 = predict(head, taught)
-        both = {name: torch.cat([analysed[name], (taught | {"bands": bands})[name]]) for name in analysed}
         with autocast(device):
-            filters = synthesiser(both["bands"], both["f0"])
-        made, real = filtered(both["sources"], *filters), both["audio"]
+            filters = synthesiser(torch.cat([bands, batch["bands"][len(bands) :]]), batch["f0"])
+        made, real = filtered(batch["sources"], *filters), batch["audio"]
         losses = likeness(bands, f0, taught, ANCHOR) | {
             "spectra": spectral_distance(spectra(made), spectra(real))
         }
@@ -105,9 +112,10 @@ def main() -> None:
         trained(synthesiser, "synthesiser")
     else:
         synthesiser.load_state_dict(load_file(options.work / "synthesiser.safetensors"))
-        fit([head], imitation, options.imitation, 2e-3, options.work / "imitation.pt")
-    rates = 2 * [WARM_RATE if options.warm else RATE] + len(critics) * [RATE]
-    fit([head, synthesiser, *critics.values()], by_ear, options.minutes, rates, options.work / "by-ear.pt")
+        batches = drawn(partial(teacher.draw, IMITATION_BATCH, with_sources=False), device, options.seed)
+        fit([head], imitation, options.imitation, 2e-3, options.work / "imitation.pt", batches)
+    nets, rate = [head, synthesiser, *critics.values()], WARM_RATE if options.warm else RATE
+    fit(nets, by_ear, options.minutes, rate, options.work / "by-ear.pt", drawn(draw, device, options.seed))
     save_weights(head, options.work / "trained-head.safetensors")
     save_weights(synthesiser, options.work / "trained-synthesiser.safetensors")
 

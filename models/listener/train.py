@@ -1,21 +1,26 @@
 """Train the listener: python -m models.listener.train DATA
 
 It starts on the engine's own speech, whose plans are known. Then it places the text of real recordings on
-their sound, and learns from those too, three times over.
+their sound, and learns from those too, three times over. With --warm the shipped listener places it, once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 import torch.nn.functional as F
+from safetensors.torch import load_file
 
-from models.clips import Clip, cropped, padded
-from models.corpus import recorded, synthetic
-from models.listener.transcripts import transcripts
+from models.clips import cropped, stacked
+from models.corpus import SHARD, recorded, roughened, synthetic
+from models.feeding import drawn
+from models.listener.transcripts import spoken, transcripts
+from models.shards import Clip, sharded
 from models.training import Losses, arguments, fit, save_weights
+from studio.backbone import trained
+from studio.bundled import weights_of
 from studio.device import autocast, best_device
 from studio.listening import plan_of
 from studio.loading import shared_engine
@@ -23,19 +28,20 @@ from studio.nets.listener import Listener, cues
 from studio.nets.planner import SYMBOLS
 from studio.pitch import unbroken
 
-STAGES = (0.1, 0.2, 0.3, 0.4)  # shares of the time
+STAGES = {"first": 0.1, "second": 0.2, "third": 0.3, "fourth": 0.4}  # shares of the time
 BATCH, CROP = 32, 96  # crops, and content frames in each
 KEPT = 0.88  # of the real clips: the rest fit their text least
 ODDS = {"speechocean762": 0.5}  # against other corpora
 
 
-def _example(clip: Clip, tokens: np.ndarray, token_at: np.ndarray, content: np.ndarray) -> Clip:
+def _example(clip: Clip) -> Clip:
+    token_at = clip["token_at"]
     example = {
         "features": clip["features"],
         "cues": cues(torch.from_numpy(clip["bands"]), torch.from_numpy(clip["f0"])).numpy(),
-        "classes": tokens[token_at],
+        "classes": clip["tokens"][token_at],
         "boundaries": (np.diff(token_at, prepend=-1) > 0).astype(np.float32),
-        "content": content.astype(np.float16),
+        "content": clip["content"][token_at],
         "curves": np.zeros((len(clip["f0"]), 3), np.float32),  # voicing, energy, and whether they are known
     }
     if "energy" in clip:
@@ -44,17 +50,39 @@ def _example(clip: Clip, tokens: np.ndarray, token_at: np.ndarray, content: np.n
     return example
 
 
-def _aligned(net: Listener, real: list[tuple[Clip, str, float]]) -> list[tuple[Clip, float]]:
-    found, ids = [], shared_engine().ids
-    for clip, phonemes, odds in real:
-        if len(phonemes) < min(0.8 * len(clip["f0"]) / 2, 480):
-            plan, free = plan_of(clip, phonemes, net), plan_of(clip, None, net)
-            token_at = np.repeat(np.arange(len(plan.symbols)), plan.durations)
-            example = _example(
-                clip, np.array([ids[symbol] for symbol in plan.symbols]), token_at, plan.content
-            )
-            found.append((np.square(plan.content - free.content).mean(), example, odds))
-    return [entry[1:] for entry in sorted(found, key=lambda entry: entry[0])[: int(KEPT * len(found))]]
+def _placed(data: Path, work: Path, weights: Path, number: int) -> Iterator[Clip]:
+    """Each recording's text on its sound, and how badly that fits. Only the misfit, where it has no text."""
+    net, engine = Listener().eval(), shared_engine()
+    net.to(engine.device).load_state_dict(load_file(weights))
+    texts = transcripts(data, work)
+    for row, clip in recorded(data, work, "speech", number):
+        phonemes = texts[row["path"]]
+        if row["split"] != "train" or not 0 < len(phonemes) < min(0.8 * len(clip["f0"]) / 2, 480):
+            yield {"misfit": np.array([np.inf])}
+            continue
+        plan, free = plan_of(clip, phonemes, net), plan_of(clip, None, net)
+        yield {
+            "misfit": np.array([np.square(plan.content - free.content).mean()]),
+            "tokens": np.array([engine.ids[symbol] for symbol in plan.symbols]),
+            "token_at": np.repeat(np.arange(len(plan.symbols)), plan.durations),
+            "content": plan.content[np.cumsum(plan.durations) - 1].astype(np.float16),
+        }
+
+
+def _real(data: Path, work: Path, weights: Path, stage: str, again: int) -> list[tuple[Clip, float]]:
+    """Examples that a listener with these `weights` has labelled, and their odds."""
+    pairs, rough = recorded(data, work, "speech"), roughened(data, work, spoken(data, work), again)
+    shards = range(-(-len(pairs) // SHARD))
+    labels = sharded(work, f"placed-{stage}", partial(_placed, data, work, weights), shards)
+    misfits = np.concatenate([label["misfit"] for label in labels])
+    limit = np.quantile(misfits[np.isfinite(misfits)], KEPT)
+    known = {
+        row["path"]: (label, ODDS.get(row["corpus"], 1))
+        for (row, _), label in zip(pairs, labels, strict=True)
+        if label["misfit"] <= limit
+    }
+    clips = [(row["path"], clip) for row, clip in pairs] + rough
+    return [(_example(clip | known[path][0]), known[path][1]) for path, clip in clips if path in known]
 
 
 def _disturbed(features: torch.Tensor, scale: torch.Tensor) -> torch.Tensor:
@@ -80,30 +108,12 @@ def losses(net: Listener, batch: dict[str, torch.Tensor]) -> Losses:
     }
 
 
-def _step(net: Listener, clips: Sequence[Clip], odds: np.ndarray, random: np.random.Generator) -> Losses:
-    crops = [
-        cropped(clips[index], "classes", CROP, random, 4)
-        for index in random.choice(len(clips), BATCH, p=odds)
-    ]
-    return losses(net, padded(crops, net.input.weight.device))
+def _draw(clips: Sequence[Clip], odds: np.ndarray, size: int, random: np.random.Generator) -> Clip:
+    chosen = random.choice(len(clips), size, p=odds)
+    return stacked([cropped(clips[index], "classes", CROP, random, 4) for index in chosen])
 
 
-def _transcribed(data: Path, work: Path) -> list[tuple[Clip, str, float]]:
-    pairs = recorded(data, work, "speech")
-    texts = transcripts(data / "speech", [row for row, _ in pairs], work)
-    usable = ((row, clip) for row, clip in pairs if row["split"] == "train" and texts[row["path"]])
-    return [(clip, texts[row["path"]], ODDS.get(row["corpus"], 1)) for row, clip in usable]
-
-
-def main() -> None:
-    options = arguments(__doc__, minutes=24, shards=14).parse_args()
-    torch.manual_seed(options.seed)
-    device, random = best_device(), np.random.default_rng(options.seed)
-    made = [
-        _example(clip, clip["tokens"], clip["token_at"], clip["content"][clip["token_at"]])
-        for clip in synthetic(options.data, options.work, options.shards)
-    ]
-    net = Listener().to(device)
+def _untrained(made: list[Clip]) -> Listener:
     features = torch.from_numpy(np.concatenate([clip["features"] for clip in made[::10]])).float()
     counts = np.bincount(np.concatenate([clip["classes"] for clip in made]), minlength=SYMBOLS) + 20
     statistics = {
@@ -111,16 +121,32 @@ def main() -> None:
         "scale": 1 / features.std(0),
         "rarity": torch.tensor(-np.log(counts / counts.sum())),
     }
+    net = Listener()
     net.load_state_dict(statistics, strict=False)
+    return net
 
-    for stage, share in enumerate(STAGES):
-        real = _aligned(net.eval(), _transcribed(options.data, options.work)) if stage else []
-        clips, weights = zip(*[(clip, 1.0) for clip in made], *real, strict=True)
-        odds = np.array(weights) * [len(clip["classes"]) for clip in clips]
 
-        step = partial(_step, net, clips, odds / odds.sum(), random)
-        fit([net.train()], step, share * options.minutes, 2e-3, options.work / f"listener-{stage}.pt")
-    save_weights(net, options.work / "listener.safetensors")
+def main() -> None:
+    parser = arguments(__doc__, minutes=24, shards=14)
+    parser.add_argument("--warm", action="store_true", help="go on from the shipped weights")
+    parser.add_argument("--rough", type=int, default=0, help="shards of recordings heard again, degraded")
+    parser.add_argument("--size", type=int, default=1, help="multiplies the batch")
+    options = parser.parse_args()
+    torch.manual_seed(options.seed)
+    made = list(map(_example, synthetic(options.data, options.work, options.shards)))
+    device, weights = best_device(), weights_of("listener") if options.warm else None
+    net = (trained(Listener(), "listener") if weights else _untrained(made)).to(device)
+
+    for stage, share in {"warm": 1.0}.items() if options.warm else STAGES.items():
+        real = _real(options.data, options.work, weights, stage, options.rough) if weights else []
+        clips, odds = zip(*[(clip, 1.0) for clip in made], *real, strict=True)
+        frames = np.array(odds) * [len(clip["classes"]) for clip in clips]
+        batches = drawn(
+            partial(_draw, clips, frames / frames.sum(), options.size * BATCH), device, options.seed
+        )
+        checkpoint = options.work / f"listener-{stage}.pt"
+        fit([net], partial(losses, net), share * options.minutes, 2e-3, checkpoint, batches)
+        save_weights(net, weights := options.work / "listener.safetensors")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import numpy as np
 import soxr
 import torch
 
-from models.corpus import Row, recording
+from models.corpus import Row, recording, speech_rows
 from models.teacher import phonemes_of
 from studio import hub
 from studio.device import fastest_dtype
@@ -42,9 +42,17 @@ def _phonemes(folder: Path, row: Row) -> str:
     return phonemes if phonemes[-1:] in ".?!" else phonemes + "."
 
 
-def transcripts(folder: Path, rows: list[Row], work: Path) -> dict[str, str]:
+def transcripts(data: Path, work: Path) -> dict[str, str]:
     """By path, and empty where there is none."""
-    path = work / f"phonemes-{folder.name}.json"
+    path = work / "phonemes-speech.json"
     if not path.exists():
-        path.write_text(json.dumps({row["path"]: _phonemes(folder, row) for row in rows}))
+        path.write_text(
+            json.dumps({row["path"]: _phonemes(data / "speech", row) for row in speech_rows(data)})
+        )
     return json.loads(path.read_text())
+
+
+def spoken(data: Path, work: Path) -> list[str]:
+    """The recordings to learn from."""
+    texts = transcripts(data, work)
+    return [row["path"] for row in speech_rows(data) if row["split"] == "train" and texts[row["path"]]]

@@ -14,8 +14,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.clips import Clip, cached, padded
+from models.clips import padded
 from models.listened import listened
+from models.shards import Clip, cached
 from models.training import Losses, arguments, fit, save_weights
 from studio.cloner.distance import prompt_frames, rendered
 from studio.cloner.voices import style_encoders

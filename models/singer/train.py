@@ -13,7 +13,8 @@ import torch
 import torch.nn.functional as F
 from scipy.ndimage import gaussian_filter1d
 
-from models.clips import Clip, cached, padded
+from models.clips import padded
+from models.shards import Clip, cached
 from models.singer.songs import HELD_OUT, Song, labelled, song
 from models.teacher import ENGLISH, FOREIGN, HELD_OUT_LINES
 from models.training import Losses, arguments, fit, save_weights

@@ -11,14 +11,17 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from models.clips import Clip, cached, padded
+from models.clips import stacked
+from models.feeding import drawn
+from models.shards import Clip, sharded
 from models.skimmer.lines import lines
 from models.teacher import Styles, built_in
 from models.training import Losses, arguments, fit, save_weights
-from studio.backbone import Backbone
+from studio.backbone import Backbone, trained
 from studio.device import autocast
 from studio.grid import CONTENT_RATE, PROSODY
 from studio.loading import shared_engine
+from studio.lockstep import in_step
 from studio.nets.planner import Planner
 from studio.nets.skimmer import Skimmer
 from studio.pitch import voiced
@@ -35,12 +38,14 @@ DRIFT = 2.0  # that of an error which lasts for words, and so moves the whole me
 
 def _read(data: Path, number: int) -> Iterator[Clip]:
     engine = shared_engine()
-    for phonemes in islice(lines(data, np.random.default_rng([2, number])), SHARD):
+
+    def read(phonemes: str) -> Clip:
         symbols = EDGE + phonemes + EDGE
-        yield {
-            "tokens": engine.tokens(symbols)[0].cpu().numpy(),
-            "text": engine.text(symbols, whole=True)[0].half().cpu().numpy(),
-        }
+        text = engine.text(symbols, whole=True)[0].half().cpu().numpy()
+        return {"tokens": np.array([engine.ids[symbol] for symbol in symbols]), "text": text}
+
+    each = in_step if engine.way == "batches" else map
+    return each(read, sorted(islice(lines(data, np.random.default_rng([2, number])), SHARD), key=len))
 
 
 def _prosody(planner: Planner, text: Tensor, style: Tensor, timed: Tensor | None = None) -> list[Tensor]:
@@ -93,26 +98,32 @@ def report(exact: Backbone, net: Skimmer, data: Path, random: np.random.Generato
 
 
 def main() -> None:
-    options = arguments(__doc__, minutes=26, shards=36).parse_args()
+    parser = arguments(__doc__, minutes=26, shards=36)
+    parser.add_argument("--warm", action="store_true", help="go on from the shipped weights")
+    parser.add_argument("--size", type=int, default=1, help="multiplies the batch")
+    options = parser.parse_args()
     torch.manual_seed(options.seed)
     device, random = shared_engine().device, np.random.default_rng(options.seed)
-    clips = [
-        clip
-        for number in range(options.shards)
-        for clip in cached(options.work / f"read-{number}.safetensors", partial(_read, options.data, number))
-    ]
+    clips = sharded(options.work, "read", partial(_read, options.data), range(options.shards))
     exact, net = Backbone(device, exact=True, way="gradients"), Skimmer().to(device)
-    weights = bearing(exact, clips[:PROBES], Styles(options.data / "voices"), random)
-    net.output.bias = torch.nn.Parameter(padded(clips[:1], device)["text"][0].mean(0))
+    weights = bearing(exact, clips[:: len(clips) // PROBES], Styles(options.data / "voices"), random)
+    net.output.bias = torch.nn.Parameter(exact.tensor(clips[-1]["text"])[0].mean(0))
+    if options.warm:
+        trained(net, "skimmer")
     lengths = np.array([len(clip["tokens"]) for clip in clips])
     odds = np.sqrt(lengths) / np.sqrt(lengths).sum()  # or the long lines would be nearly all that it sees
 
-    def losses() -> Losses:
+    def draw(random: np.random.Generator) -> Clip:
         """Lines of one length need no padding."""
+        length = random.choice(lengths, p=odds)
+        alike = random.permutation(np.flatnonzero(lengths == length))
+        return stacked([clips[index] for index in alike[: options.size * BATCH // LENGTHS // length]])
+
+    batches = drawn(draw, device, options.seed)
+
+    def losses() -> Losses:
         errors = []
-        for length in random.choice(lengths, LENGTHS, p=odds):
-            alike = random.permutation(np.flatnonzero(lengths == length))[: BATCH // LENGTHS // length]
-            batch = padded([clips[index] for index in alike], device)
+        for batch in islice(batches, LENGTHS):
             with autocast(device):
                 errors.append(((net(batch["tokens"]).float() - batch["text"]) @ weights).flatten(0, 1))
         error = torch.cat(errors).float()

@@ -88,13 +88,14 @@ class Wav2Vec(nn.Module):
         audio = F.pad(F.layer_norm(audio, audio.shape), ((REACH - HOP) // 2,) * 2)
         with torch.autocast(audio.device.type, enabled=False):
             first = self._first(audio.unfold(0, 10, 5))
-        starts = range(0, len(audio) - REACH + 1, RUN * HOP)
-        runs = (audio[None, start : start + (RUN - 1) * HOP + REACH].unfold(1, 10, 5) for start in starts)
+        step = RUN * HOP if audio.is_cpu else len(audio)
+        starts = range(0, len(audio) - REACH + 1, step)
+        runs = (audio[None, start : start + step - HOP + REACH].unfold(1, 10, 5) for start in starts)
         return self.encoder(torch.cat([self.front(run, *first) for run in runs], dim=1))[0]
 
     def _first(self, windows: Tensor) -> tuple[Tensor, Tensor]:
         """The first convolution's weight and bias, with its instance norm folded in."""
-        weight, norm = self.first.weight, self.first_norm
-        variance = (weight @ windows.T.cov(correction=0) * weight).sum(1)
+        weight, norm, centred = self.first.weight, self.first_norm, windows - windows.mean(0)
+        variance = (weight @ (centred.T @ centred) * weight).sum(1) / len(windows)  # `cov` would stall a GPU
         weight = weight * (norm.weight * (variance + norm.eps).rsqrt())[:, None]
         return weight.T, norm.bias - weight @ windows.mean(0)
