@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, cycle, islice, pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -48,6 +48,13 @@ class Case:
     @property
     def spans(self) -> list[tuple[int, int]]:
         return list(pairwise(accumulate((len(words.split()) for words in self.segments), initial=0)))
+
+    @property
+    def staggered(self) -> "Case":
+        """With its emotion changing at every third word. Few segments meet without a pause to hide a jump."""
+        words = self.text.split()
+        segments = [" ".join(words[at : at + 3]) for at in range(0, len(words), 3)]
+        return replace(self, segments=segments, moods=list(islice(cycle(self.moods), len(segments))))
 
     def marked(self, rate: float = 1) -> str:
         parts = enumerate(zip(self.moods, self.segments, strict=True))
@@ -121,10 +128,12 @@ def mean_mos(takes: list[studio.Take]) -> float:
     return np.mean(remembered("distilled", clips, lambda audio: [distill_mos(a, SAMPLE_RATE) for a in audio]))
 
 
-def _sound(cases: list[Case], takes: list[studio.Take]) -> list[str]:
+def _sound(cases: list[Case], say: Callable[[Case], studio.Take]) -> list[str]:
     """WER, DistillMOS, and the jumps of pitch and of the spectrum."""
+    takes, staggered = list(map(say, cases)), [case.staggered for case in cases]
     errors = word_errors([case.text for case in cases], [take.audio for take in takes])
-    leaps = (f"{ours:.1f} ({others:.1f})" for ours, others in zip(*jumps(cases, takes), strict=True))
+    both = jumps(staggered, list(map(say, staggered)))
+    leaps = (f"{ours:.1f} ({others:.1f})" for ours, others in zip(*both, strict=True))
     return [f"{errors:.1%}", f"{mean_mos(takes):.2f}", *leaps]
 
 
@@ -139,7 +148,8 @@ def _directed(data: Path, cases: list[Case], say: Say) -> list[str]:
             work, seconds = work + time.perf_counter() - began, seconds + takes[-1].duration
     rates = (f"{off.mean():.1%} ({np.quantile(off, 0.9):.1%})" for off in rate_errors(cases, takes, say).T)
     named = emotions_named(data, cases, takes).mean()
-    return [f"{named:.0%}", *rates, *_sound(cases, takes), f"{1000 * work / seconds:.0f} ms"]
+    sound = _sound(cases, lambda case: say(case.marked(), case.voice))
+    return [f"{named:.0%}", *rates, *sound, f"{1000 * work / seconds:.0f} ms"]
 
 
 def ways() -> Iterator[tuple[str, Say]]:
@@ -164,7 +174,7 @@ def run(data: Path) -> Iterator[Figure]:
     named, rate, others, errors, mos, pitch, spectrum, _ = _directed(data, cases, studio.say)
     yield Figure("Segments whose emotion the judge names", named)
     yield Figure("Rate off by, other words change by: mean (ninth decile)", f"{rate}, {others}")
-    plain = _sound(cases, [studio.say(case.text, case.voice) for case in cases])
+    plain = _sound(cases, lambda case: studio.say(case.text, case.voice))
     whole = mean_mos(
         [studio.say(case.text, case.voice, emotion=mood) for case in cases for mood in case.moods]
     )
@@ -174,7 +184,7 @@ def run(data: Path) -> Iterator[Figure]:
         f"Plain speech {', '.join(plain[:2])}; whole lines in the same emotions {whole:.2f}",
     )
     yield Figure(
-        "Jump in semitones, in dB, where segments meet (between other words)",
+        "Jump in semitones, in dB, where the emotion changes (between other words)",
         f"{pitch}, {spectrum}",
         f"Plain speech {', '.join(plain[2:])}",
     )

@@ -1,4 +1,4 @@
-"""The fast engine beside Kokoro's own generator, on the same plans, and beside Piper."""
+"""The fast engine beside Kokoro's own planner and generator, and beside Piper."""
 
 from collections.abc import Iterator, Sequence
 

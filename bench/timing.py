@@ -81,7 +81,10 @@ def run() -> Iterator[Figure]:
     yield Figure(
         f"Starts, ends of {len(errors)} words, from CTC: error (signed)", ", ".join(map(_off, errors.T))
     )
-    onsets = np.concatenate(list(map(voicing_errors, takes)))
+    telling = (text for text, take in zip(lines("en"), takes[::2], strict=True) if voicing_errors(take))
+    onsets = np.concatenate(
+        [voicing_errors(studio.say(text, one, "en")) for text in telling for one in VOICES]
+    )
     yield Figure(f"Starts of {len(onsets)} words, from the onset of voice", _off(onsets))
 
     paused = []
