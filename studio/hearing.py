@@ -37,8 +37,8 @@ def wav2vec_net(differentiable: bool = False) -> wav2vec.Wav2Vec:
         return freeze(net, device, torch.float32, packed=False)
     rounded = "^$" if shared_engine().exact else "convs|proj|dense"
     net.front, net.encoder = (
-        compiled(net.front, "forward", blockwise=rounded),
-        compiled(net.encoder, "forward", blockwise=rounded),
+        compiled(net.front, "forward", apart=rounded),
+        compiled(net.encoder, "forward", apart=rounded),
     )
     return net.requires_grad_(False)
 

@@ -37,7 +37,7 @@ def layers():
         "convnext": ConvNeXtBlock(512, 7, 128),
         "transformer": TransformerBlock(512, 4),
     }
-    ways = {"float": {}, "together": {"together": ""}, "blockwise": {"blockwise": "(?<!fc)$"}}
+    ways = {"float": {}, "together": {"together": ""}, "apart": {"apart": "(?<!fc)$"}}
     return [
         (name, net.requires_grad_(False), way, compiled(net, "forward", **patterns))
         for name, net in nets.items()
@@ -56,13 +56,18 @@ def test_a_layers_graph_suits_any_batch_length_and_style(layers, batch, frames, 
         assert error(graph(*inputs), net(*inputs)) < (1e-4 if way == "float" else 0.05), (name, way)
 
 
-def test_frames_rounded_blockwise_keep_a_quiet_one():
+def test_frames_rounded_apart_keep_a_quiet_one():
     net, x = Dense(512, 512, bias=False).requires_grad_(False), torch.randn(1, 2, 512)
     x[:, 1] /= 1000
-    blockwise, together = (
-        compiled(net, "forward", **{way: ""})(x)[0, 1] for way in ("blockwise", "together")
-    )
-    assert error(blockwise, net(x)[0, 1]) < 0.03 < 0.9 < error(together, net(x)[0, 1])
+    apart, together = (compiled(net, "forward", **{way: ""})(x)[0, 1] for way in ("apart", "together"))
+    assert error(apart, net(x)[0, 1]) < 0.03 < 0.9 < error(together, net(x)[0, 1])
+
+
+def test_a_loud_channel_does_not_drown_the_rest_of_its_frame():
+    torch.manual_seed(0)
+    net, x = Dense(512, 512, bias=False).requires_grad_(False), torch.randn(1, 20, 512)
+    x[..., 0], net.weight[:, 0] = 40, 0
+    assert error(compiled(net, "forward", apart="")(x), net(x)) < 0.04  # 0.09 if it were not stirred
 
 
 def test_an_operation_with_no_rule_is_named():

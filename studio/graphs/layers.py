@@ -1,14 +1,17 @@
 """The shared layers in a graph: as onnxruntime's fused operators, and in 8 bits where that is allowed."""
 
+from typing import Any
+
 import numpy as np
 import torch
+from scipy.linalg import hadamard
 from torch import Tensor
 
 from studio.graphs.tracing import Symbol, rule
 from studio.nets.layers import AdaptiveNorm, Conv, Dense, Halving, Recurrent, spread
 
 WEIGHT_STEPS = 63  # seven bits: with eight, processors that lack VNNI overflow their 16-bit sums
-BLOCK = 256  # channels
+MIXED = 32  # channels that are stirred together
 GATES = [0, 3, 1, 2]  # PyTorch's, in ONNX's order
 
 
@@ -65,17 +68,24 @@ def _windows(x: Symbol, layer: Dense, zero: Symbol | None = None) -> Symbol:
     return x.then("Gather", firsts.unsqueeze(1) + np.arange(layer.span), axis=1).then("Reshape", [0, 0, -1])
 
 
-def _blockwise(weight: Tensor, rows: Symbol) -> Symbol:
-    """Each block of inputs has a scale of its own, and so has each block of weights."""
-    blocks = weight.unflatten(1, (-1, BLOCK))
-    steps = blocks.abs().amax(-1, keepdim=True).clamp(min=1e-12) / 127
-    integers = (blocks / steps).round_().add_(128).to(torch.uint8)
-    shape = {"N": len(weight), "K": weight.shape[1], "block_size": BLOCK}
-    return rows.then("ms.MatMulNBits", integers, steps[..., 0], bits=8, accuracy_level=4, **shape)
+def _stirred(x: Any) -> Any:
+    """Each run of channels turned by a Hadamard matrix, which spreads out a loud one and keeps products."""
+    turned = x.reshape([-1, MIXED]) @ torch.tensor(hadamard(MIXED) / MIXED**0.5, dtype=torch.float32)
+    return turned.reshape(x.shape)
+
+
+def _apart(layer: Dense, x: Symbol) -> Symbol:
+    """Each row has a scale of its own, which a recording's quiet frames need."""
+    x, (weight, steps), zero = _stirred(x), _integers(_stirred(layer.weight)), np.uint8(128)
+    step = _windows(x.then("Abs").then("ReduceMax", [-1]), layer).then("ReduceMax", [-1]) / 127 + 1e-12
+    rows, scales = _windows(x, layer), step.reshape([-1])
+    zeros = x.graph.add("Expand", zero, scales.shape)
+    whole = rows.reshape([-1, len(weight)]).then("QuantizeLinear", scales, zeros, axis=0).reshape(rows.shape)
+    return whole.then("ms.MatMulIntegerToFloat", weight, 1.0, steps, zero) * step
 
 
 def _together(layer: Dense, x: Symbol) -> Symbol:
-    """One scale for all inputs is twice as fast, but loses the quiet frames of a recording."""
+    """One scale for all inputs is a little faster, but loses the quiet frames of a recording."""
     graph = x.graph
     if layer not in graph.weights:
         graph.weights[layer] = [graph.constant(array) for array in _integers(layer.weight)]
@@ -89,7 +99,7 @@ def _product(layer: Dense, x: Symbol) -> Symbol:
     if rounding == "together":
         return _together(layer, x)
     if rounding:
-        y = _blockwise(layer.weight, _windows(x, layer))
+        y = _apart(layer, x)
     else:
         graph.weights[layer] = graph.weights.get(layer) or graph.constant(layer.weight.T)
         y = _windows(x, layer) @ graph.weights[layer]

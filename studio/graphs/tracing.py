@@ -14,7 +14,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 Rule = Callable[..., Any]
-Roundings = dict[nn.Module, str]  # layers in 8 bits, with inputs scaled "together" or "blockwise"
+Roundings = dict[nn.Module, str]  # layers in 8 bits, with inputs scaled "together" or "apart"
 
 RULES: dict[str, Rule] = {}  # by the name of the function, method or layer that each stands for
 END = 2**31  # of any axis
@@ -62,6 +62,10 @@ class Symbol:
 
     def __init__(self, graph: Graph, name: str) -> None:
         self.graph, self.name = graph, name
+
+    @property
+    def shape(self) -> "Symbol":
+        return self.then("Shape")
 
     def then(self, kind: str, *others: Any, **attributes: Any) -> Any:
         return self.graph.add(kind, self, *others, **attributes)
@@ -133,6 +137,7 @@ RULES |= {
     "cat": lambda values, dim: graph_of(values).add("Concat", *values, axis=dim),
     "stack": lambda values, dim: torch.cat([value.unsqueeze(dim) for value in values], dim),
     "chunk": lambda x, count, dim: x.then("Split", outputs=count, num_outputs=count, axis=dim),
+    "reshape": lambda x, shape: x.then("Reshape", shape),
     "unsqueeze": lambda x, dim: x.then("Unsqueeze", [dim]),
     "squeeze": lambda x, dim: x.then("Squeeze", [dim]),
     "permute": lambda x, *order: x.then("Transpose", perm=order),
