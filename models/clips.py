@@ -56,9 +56,8 @@ def _excerpts(data: Path) -> Iterator[tuple[Path, float]]:
 def recordings(data: Path, shard: int = 0) -> Iterator[Clip]:
     """Real speech and singing from the training splits of the cleaner corpora."""
     for path, seconds in islice(_excerpts(data), shard, None, RECORDED_SHARDS):
-        audio = soxr.resample(*soundfile.read(path, dtype="float32"), SAMPLE_RATE)[
-            : int(seconds * SAMPLE_RATE)
-        ]
+        whole = soxr.resample(*soundfile.read(path, dtype="float32"), SAMPLE_RATE)
+        audio = whole[: int(seconds * SAMPLE_RATE)]
         yield {"audio": audio[: len(audio) // PITCH_HOP * PITCH_HOP] * (LEVEL / audio.std())}
 
 

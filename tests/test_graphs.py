@@ -70,6 +70,13 @@ def test_a_loud_channel_does_not_drown_the_rest_of_its_frame():
     assert error(compiled(net, "forward", apart="")(x), net(x)) < 0.04  # 0.09 if it were not stirred
 
 
+def test_a_graph_is_the_same_if_its_first_caller_is_in_reduced_precision():
+    net, x = Dense(512, 512).requires_grad_(False), torch.randn(1, 4, 512)
+    with torch.autocast("cpu", torch.bfloat16):
+        first = compiled(net, "forward", apart="")(x)
+    assert torch.equal(first, compiled(net, "forward", apart="")(x))
+
+
 def test_an_operation_with_no_rule_is_named():
     with pytest.raises((KeyError, AttributeError), match="softplus"):
         compiled(torch.nn.Softplus(), "forward")(torch.zeros(1, 1, 1))

@@ -1,17 +1,17 @@
 """The shared layers in a graph: as onnxruntime's fused operators, and in 8 bits where that is allowed."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import torch
-from scipy.linalg import hadamard
 from torch import Tensor
 
 from studio.graphs.tracing import Symbol, rule
 from studio.nets.layers import AdaptiveNorm, Conv, Dense, Halving, Recurrent, spread
 
 WEIGHT_STEPS = 63  # seven bits: with eight, processors that lack VNNI overflow their 16-bit sums
-MIXED = 32  # channels that are stirred together
+HADAMARD = reduce(np.kron, [np.array([[1, 1], [1, -1]])] * 5) / 32**0.5  # SciPy's is slow to import
 GATES = [0, 3, 1, 2]  # PyTorch's, in ONNX's order
 
 
@@ -70,7 +70,7 @@ def _windows(x: Symbol, layer: Dense, zero: Symbol | None = None) -> Symbol:
 
 def _stirred(x: Any) -> Any:
     """Each run of channels turned by a Hadamard matrix, which spreads out a loud one and keeps products."""
-    turned = x.reshape([-1, MIXED]) @ torch.tensor(hadamard(MIXED) / MIXED**0.5, dtype=torch.float32)
+    turned = x.reshape([-1, len(HADAMARD)]) @ torch.tensor(HADAMARD, dtype=torch.float32)
     return turned.reshape(x.shape)
 
 

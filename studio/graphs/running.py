@@ -64,6 +64,7 @@ def compiled(net: Net, *methods: str, **patterns: str) -> Net:
 
 
 @torch.no_grad()
+@torch.autocast("cpu", enabled=False)  # which the first caller may have on
 def _traced(function: Callable[..., Any], roundings: Roundings, arrays: Arrays) -> bytes:
     graph = Graph(roundings)
     made = function(*(Symbol(graph, name) for name in arrays))
