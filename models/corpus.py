@@ -24,12 +24,18 @@ Row = dict[str, str]
 SHARD = 100  # clips
 SECONDS = {"speechocean762": 40, "librispeech": 150, "aishell1": 480}  # from each speaker; others 300
 LEAST_AGREEMENT = 0.3  # of listeners who heard the emotion that was meant
+HELD_OUT_COMMENTS = 2000  # at the start of their file, which is shuffled
 MOST_NEUTRAL = 5  # clips from each CREMA-D actor
 
 
 def table(path: Path) -> list[Row]:
     with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def comments(data: Path) -> list[str]:
+    """Those that may be learned from."""
+    return [row["text"] for row in table(data / "text" / "emotion.tsv")[HELD_OUT_COMMENTS:]]
 
 
 def recording(path: Path) -> np.ndarray:

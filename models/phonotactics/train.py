@@ -7,8 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from safetensors.numpy import save_file
 
-from models.corpus import table
-from models.suggester.train import HELD_OUT
+from models.corpus import comments
 from models.teacher import HELD_OUT_LINES, phonemes_of
 from models.training import arguments
 from studio.files import replacing
@@ -25,7 +24,7 @@ def sentences(data: Path) -> Iterator[str]:
     for path in sorted(data.glob("text/??.txt")):
         lines = path.read_text("utf-8").splitlines()[HELD_OUT_LINES:]
         if path.stem == "en":
-            lines += [row["text"] for row in table(data / "text" / "emotion.tsv")[HELD_OUT:]]
+            lines += comments(data)
         for number, line in enumerate(lines):
             english = "en-us" if number % BRITISH_EVERY else "en-gb"
             yield phonemes_of(line, english if path.stem == "en" else path.stem)

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from models.corpus import table
-from models.suggester.train import HELD_OUT
+from models.corpus import comments
 from models.teacher import ENGLISH, FOREIGN, HELD_OUT_LINES, phonemes_of
 
 LONGEST = 320  # symbols, but for one line in fifty
@@ -40,7 +39,7 @@ def lines(data: Path, random: np.random.Generator, held_out: bool = False) -> It
     part = slice(HELD_OUT_LINES) if held_out else slice(HELD_OUT_LINES, None)
     lists = {path.stem: path.read_text("utf-8").splitlines()[part] for path in data.glob("text/??.txt")}
     if not held_out:
-        lists["en"] += [row["text"] for row in table(data / "text" / "emotion.tsv")[HELD_OUT:]]
+        lists["en"] += comments(data)
     while True:
         language = str(random.choice(FOREIGN if random.random() < 0.3 else ENGLISH))
         own, count = lists[language[:2]], 1 + random.choice(len(CLAUSES), p=CLAUSES)

@@ -8,11 +8,11 @@ from safetensors.numpy import save_file
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
+from models.corpus import HELD_OUT_COMMENTS as HELD_OUT
 from studio.bundled import weights_of
 from studio.emotion import MOODS
 from studio.script.suggesting import BUCKETS, CONFIDENT, chances, features
 
-HELD_OUT = 2000  # rows at the start of the file, which is shuffled
 PLAIN_LINES = 2000  # of sentences that were written to be read aloud
 
 
