@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from models.feeding import Batch, Replay
+from models.muon import Muon
 from studio.files import replacing
 from studio.nets.layers import Dense
 
@@ -36,7 +37,7 @@ def _optimisers(net: nn.Module) -> list[torch.optim.Optimizer]:
     matrices = dict.fromkeys(layer.weight for layer in net.modules() if isinstance(layer, Dense))
     rest = [weight for weight in net.parameters() if weight not in matrices]
     return [
-        torch.optim.Muon(list(matrices), weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+        Muon(list(matrices)),
         torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True, capturable=rest[0].is_cuda),
     ]
 

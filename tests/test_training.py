@@ -13,6 +13,7 @@ from models import clips, corpus, critic, teacher
 from models.feeding import drawn
 from models.head import train as head_training
 from models.listener import train as listener_training
+from models.muon import Muon
 from models.phonotactics import train as usage_training
 from models.shards import sharded
 from models.skimmer import lines
@@ -69,6 +70,19 @@ def test_each_step_gets_a_batch_of_its_own(name, tmp_path):
         batches,
     )
     assert torch.allclose(net.weight.cpu(), torch.eye(4), atol=0.2)  # which no single batch could teach
+
+
+@pytest.mark.parametrize("shape", [(24, 40), (40, 24)])
+def test_muon_steps_as_pytorchs_does(shape):
+    torch.manual_seed(0)
+    ours, theirs = (torch.zeros(shape, requires_grad=True) for _ in range(2))
+    optimisers = Muon([ours]), torch.optim.Muon([theirs], 0.01, 0.02, 0.9, adjust_lr_fn="match_rms_adamw")
+    optimisers[0].param_groups[0]["lr"] = 0.01
+    for _ in range(4):
+        ours.grad = theirs.grad = torch.randn(shape)
+        for optimiser in optimisers:
+            optimiser.step()
+    assert (ours - theirs).norm() < 0.05 * theirs.norm()
 
 
 def _counted(number):
