@@ -52,5 +52,5 @@ def _timings(device: str) -> dict[str, str]:
 
 def run() -> Iterator[tuple[str, str, str]]:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        gpu, cpu = fresh.map(_timings, ("cuda", "cpu"))
+        gpu, cpu = (fresh.submit(_timings, device).result() for device in ("cuda", "cpu"))
     return ((name, gpu[name], cpu[name]) for name in gpu)
