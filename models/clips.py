@@ -1,6 +1,5 @@
 """Training clips: analysed, and cut into batches."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -9,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-import soxr
 import torch
 from scipy.linalg import solve_toeplitz
 from scipy.signal import lfilter
 from torch.nn.utils.rnn import pad_sequence
 
+from models.corpus import recording, table
 from models.feeding import Batch, on_device
 from models.shards import Clip, sharded
 from models.teacher import teacher_shard
@@ -44,9 +43,7 @@ def _excerpts(data: Path) -> Iterator[tuple[Path, float]]:
     """Files, and the seconds to take from each."""
     taken = defaultdict[str, float](float)
     for folder in (data / "speech", data / "singing"):
-        with (folder / "manifest.tsv").open(encoding="utf-8") as file:
-            rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-        for row in rows:
+        for row in table(folder / "manifest.tsv"):
             left = RECORDED_SECONDS.get(row["corpus"], 0) - taken[row["speaker"]]
             if row["split"] == "train" and left > 1:
                 taken[row["speaker"]] += soundfile.info(folder / row["path"]).duration
@@ -56,8 +53,7 @@ def _excerpts(data: Path) -> Iterator[tuple[Path, float]]:
 def recordings(data: Path, shard: int = 0) -> Iterator[Clip]:
     """Real speech and singing from the training splits of the cleaner corpora."""
     for path, seconds in islice(_excerpts(data), shard, None, RECORDED_SHARDS):
-        whole = soxr.resample(*soundfile.read(path, dtype="float32"), SAMPLE_RATE)
-        audio = whole[: int(seconds * SAMPLE_RATE)]
+        audio = recording(path)[: int(seconds * SAMPLE_RATE)]
         yield {"audio": audio[: len(audio) // PITCH_HOP * PITCH_HOP] * (LEVEL / audio.std())}
 
 

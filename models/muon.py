@@ -33,7 +33,8 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
         for weight in (weight for weight in group["params"] if weight.grad is not None):
-            mean = self.state[weight].get("mean", 0 * weight.grad).lerp_(weight.grad, 1 - MOMENTUM)
-            self.state[weight]["mean"], size = mean, 0.2 * max(weight.shape) ** 0.5
+            if not (state := self.state[weight]):
+                state["mean"] = torch.zeros_like(weight)
+            mean, size = state["mean"].lerp_(weight.grad, 1 - MOMENTUM), 0.2 * max(weight.shape) ** 0.5
             weight.mul_(1 - group["lr"] * DECAY)
             weight.sub_(_orthogonal(weight.grad.lerp(mean, MOMENTUM)), alpha=group["lr"] * size)

@@ -23,7 +23,7 @@ def _integers(weight: Tensor) -> tuple[Tensor, Tensor]:
 
 @rule("size")
 def _size(x: Symbol, dim: int) -> Symbol:
-    return x.then("Shape")[dim]
+    return x.shape[dim]
 
 
 @rule("places")
